@@ -1,0 +1,362 @@
+"""What an audit found, frozen. Renderers see nothing else."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeVar
+
+from biascheck.display import Unit
+
+SCHEMA_VERSION = 1
+
+T = TypeVar("T")
+Interval = tuple[float, float]
+Verdict = Literal["pass", "fail", "inconclusive", "skipped", "waived"]
+Party = Literal["group", "reference"]
+
+
+def status_of(value: float) -> str:
+    if math.isinf(value):
+        return "infinite" if value > 0 else "negative_infinite"
+    return "undefined" if math.isnan(value) else "ok"
+
+
+class Frozen(Mapping[str, T]):
+    """A read-only dict that, unlike a MappingProxyType, can be pickled."""
+
+    def __init__(self, entries: Mapping[str, T]) -> None:
+        self._entries = dict(entries)
+
+    def __getitem__(self, key: str) -> T:
+        return self._entries[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __repr__(self) -> str:
+        return repr(self._entries)
+
+
+class Definition(NamedTuple):
+    """A catalogue entry, in words. A group's own rate has no parity: its texts compare it with the reference's."""
+
+    id: str
+    title: str
+    question: str
+    formula: str
+    range: Interval
+    parity: float | None
+    unit: Unit
+    above: str | None
+    at: str
+    below: str | None
+    use: str
+
+
+class Change(NamedTuple):
+    """A metric's move from the `--versus` model, on the rows that both models predict."""
+
+    before: float
+    value: float
+    interval: Interval | None
+    p_value: float | None
+    significant: bool
+
+
+class UnknownRange(NamedTuple):
+    """The value at its best and worst for the group, had the rows with an unknown facet been on either side."""
+
+    best: float
+    worst: float
+
+
+class Finding(NamedTuple):
+    """One metric of one group. `value` is NaN where it is undefined; `reason` says why it is not finite."""
+
+    value: float
+    reading: str
+    reason: str | None = None
+    interval: Interval | None = None
+    p_value: float | None = None
+    significant: bool = False
+    favours: Party | None = None
+    few_rows: bool = False
+    change: Change | None = None
+    unknown_range: UnknownRange | None = None
+
+    @property
+    def status(self) -> str:
+        return status_of(self.value)
+
+
+class Confusion(NamedTuple):
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+
+
+class Stratum(NamedTuple):
+    """The positive rate of a group and of its reference within one stratum; NaN without rows."""
+
+    name: str
+    rows: int
+    rate: float
+    reference_rows: int
+    reference_rate: float
+
+
+class ThresholdPoint(NamedTuple):
+    threshold: float
+    selection_rate: float
+    fpr: float
+    fnr: float
+    impact_ratio: float
+
+
+class CalibrationPoint(NamedTuple):
+    mean_score: float
+    base_rate: float
+    rows: int
+
+
+class ScoreProfile(NamedTuple):
+    """`shares[i]` of the group score from `edges[i]` up to, but not including, `edges[i + 1]`."""
+
+    edges: tuple[float, ...]
+    shares: tuple[float, ...]
+    thresholds: tuple[ThresholdPoint, ...]
+    calibration: tuple[CalibrationPoint, ...]
+
+
+class Group(NamedTuple):
+    name: str
+    parts: tuple[str, ...]
+    rows: int
+    reference: str
+    is_reference: bool
+    small: bool
+    counts: Confusion | None
+    metrics: Mapping[str, Finding]
+    strata: tuple[Stratum, ...] = ()
+    scores: ScoreProfile | None = None
+
+
+class Facet(NamedTuple):
+    """`worst_first` holds the positions of all groups, by the evidence that they are treated worse.
+
+    A group is put into words only when it is read from `groups`, so showing 50 of 50,000 costs only those.
+    """
+
+    name: str
+    columns: tuple[str, ...]
+    rows: int
+    unknown_rows: int
+    reference: str
+    names: tuple[str, ...]
+    groups: Sequence[Group]
+    worst_first: tuple[int, ...]
+
+    def group(self, name: str) -> Group:
+        return self.groups[{found: at for at, found in enumerate(self.names)}[name]]
+
+    def leading(self, most: int) -> list[Group]:
+        """All groups in their own order or, of more than `most`, the worst."""
+        return list(self.groups) if len(self.groups) <= most else [self.groups[at] for at in self.worst_first[:most]]
+
+
+class Segment(NamedTuple):
+    """Some rows' results. The whole data set is the segment named None."""
+
+    name: str | None
+    rows: int
+    overall: Mapping[str, Finding]
+    facets: tuple[Facet, ...]
+
+
+class Highlight(NamedTuple):
+    """One of the gaps with the most evidence. `gap` is the group's rate less its reference's.
+
+    `evidence` gives the gap and its interval in words.
+    """
+
+    segment: str | None
+    facet: str
+    group: str
+    metric: str
+    reading: str
+    gap: float
+    interval: Interval
+    p_value: float
+    evidence: str
+
+
+class Summary(NamedTuple):
+    """`verdict` is a sentence on how sure the highlights are, or on why there are none."""
+
+    highlights: tuple[Highlight, ...]
+    verdict: str
+
+
+class Subgroup(NamedTuple):
+    conditions: Mapping[str, str]
+    rows: int
+    metric: str
+    value: float
+    interval: Interval
+    rest: float
+    p_value: float
+    reading: str
+
+
+class Search(NamedTuple):
+    columns: tuple[str, ...]
+    metric: str
+    tried: int
+    subgroups: tuple[Subgroup, ...]
+    verdict: str
+
+
+class Check(NamedTuple):
+    """One rule on one group. `forgivable` marks a value past its limit that could be chance."""
+
+    rule: str
+    metric: str
+    segment: str | None
+    facet: str | None
+    group: str | None
+    verdict: Verdict
+    value: float = math.nan
+    interval: Interval | None = None
+    p_value: float | None = None
+    crosses_limit: bool = False
+    forgivable: bool = False
+    rows_to_decide: int | None = None
+    message: str = ""
+
+    @property
+    def subject(self) -> str:
+        who = " = ".join(part for part in (self.facet, self.group) if part is not None) or "overall"
+        return who if self.segment is None else f"{who} in {self.segment}"
+
+
+class Limit(NamedTuple):
+    """Where a rule draws its line on a metric's own scale."""
+
+    metric: str
+    value: float
+    facet: str | None
+
+
+class Gate(NamedTuple):
+    verdict: Verdict
+    exit_code: int
+    headline: str
+    checks: tuple[Check, ...]
+    limits: tuple[Limit, ...]
+
+    def needing_attention(self) -> list[Check]:
+        order = ("fail", "inconclusive", "waived")
+        found = [check for check in self.checks if check.verdict in order]
+        return sorted(found, key=lambda check: (order.index(check.verdict), check.p_value or 0))
+
+
+class Outcome(NamedTuple):
+    """How a column became positives and negatives: by `positive` values or by a `threshold`."""
+
+    column: str
+    positive: tuple[str, ...]
+    threshold: str | None
+    missing_rows: int
+
+
+class Inputs(NamedTuple):
+    """What was read, and how. `lines` says the same in words, as (heading, text)."""
+
+    source: str
+    label: Outcome | None
+    prediction: Outcome | None
+    versus: Outcome | None
+    score: str | None
+    cutoff: float | None
+    adverse: bool
+    definitions: str
+    confidence: float
+    strata: str | None
+    by: str | None
+    period: str | None
+    lines: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    title: str
+    about: Mapping[str, str]
+    version: str
+    inputs: Inputs
+    settings: Mapping[str, object]
+    command: str
+    notes: tuple[str, ...]
+    definitions: Mapping[str, Definition]
+    rows: int
+    summary: Summary
+    overall: Mapping[str, Finding]
+    facets: tuple[Facet, ...]
+    segments: tuple[Segment, ...] = ()
+    search: Search | None = None
+    gate: Gate | None = None
+
+    @property
+    def exit_code(self) -> int:
+        return self.gate.exit_code if self.gate else 0
+
+    def facet(self, name: str) -> Facet:
+        return {facet.name: facet for facet in self.facets}[name]
+
+    def scopes(self) -> Iterator[Segment]:
+        """The whole data set, then each segment."""
+        yield Segment(None, self.rows, self.overall, self.facets)
+        yield from self.segments
+
+    def trend_metrics(self) -> list[Definition]:
+        """The few metrics to follow across segments: the main ones, and those that rules name."""
+        main = ("selection_rate" if self.inputs.prediction else "base_rate", "impact_ratio", "fpr", "fnr")
+        ruled = {check.metric for check in self.gate.checks} if self.gate else set()
+        grouped = [own for id, own in self.definitions.items() if id in self.facets[0].groups[0].metrics]
+        return (
+            grouped
+            if len(grouped) <= len(main)
+            else [own for own in grouped if own.id in {*main, *ruled}] or grouped[: len(main)]
+        )
+
+    def by_question(self, metrics: Mapping[str, Finding]) -> dict[str, list[Definition]]:
+        questions: dict[str, list[Definition]] = {}
+        for definition in self.definitions.values():
+            if definition.id in metrics:
+                questions.setdefault(definition.question, []).append(definition)
+        return questions
+
+
+class BatchEntry(NamedTuple):
+    """One file of a batch. `name` is the stem of its reports; a file with an `error` has none."""
+
+    source: str
+    name: str
+    exit_code: int
+    rows: int = 0
+    verdict: Verdict | None = None
+    summary: Summary | None = None
+    error: str | None = None
+
+
+class Batch(NamedTuple):
+    title: str
+    version: str
+    entries: tuple[BatchEntry, ...]
+
+    @property
+    def exit_code(self) -> int:
+        return min((entry.exit_code for entry in self.entries), key=(4, 2, 1, 3, 0).index)

@@ -1,0 +1,40 @@
+"""Reads `biascheck.toml`, or `[tool.biascheck]` in `pyproject.toml`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from biascheck.errors import InputError
+from biascheck.settings import Settings, parse_layer
+
+
+def find_config() -> Path | None:
+    own, project = Path("biascheck.toml"), Path("pyproject.toml")
+    if own.is_file():
+        return own
+    # A project file that never mentions biascheck is not ours to find fault with.
+    return project if project.is_file() and b"biascheck" in project.read_bytes() else None
+
+
+def load_settings(given: Mapping[str, object], config: Path | None) -> Settings:
+    return Settings(_read(config) if config else {}, parse_layer(given))
+
+
+def _read(path: Path) -> dict[str, object]:
+    import tomllib
+
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read the config file {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    if path.name == "pyproject.toml" or list(table) == ["tool"]:
+        table = table.get("tool", {}).get("biascheck", {})
+    return {name: _beside(path, value) for name, value in parse_layer(table, str(path)).items()}
+
+
+def _beside(config: Path, value: object) -> object:
+    """A path in a config file starts from that file's folder."""
+    if isinstance(value, Path):
+        return config.parent / value
+    return tuple(_beside(config, item) for item in value) if type(value) is tuple else value
