@@ -1,0 +1,1 @@
+"""From Arrow batches to counts, and from spellings to what they mean."""

@@ -1,0 +1,170 @@
+"""A tally with its spellings settled, handed out as the counts of each facet and segment."""
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from biascheck.counting.cells import Cells, Coded
+from biascheck.counting.counts import Counts, Points, ScoreCells, Wins
+from biascheck.counting.histogram import widened, width_of
+from biascheck.counting.meaning import Groups, Vocabulary, grouping, spellings_in
+from biascheck.counting.plan import OUTCOMES
+from biascheck.counting.positives import find_positives
+from biascheck.counting.rows import UNKNOWN
+from biascheck.counting.tally import Tally
+from biascheck.errors import InputError, quoted
+from biascheck.sources.arrays import Floats, Ints
+from biascheck.spelling import is_yes_no
+
+if TYPE_CHECKING:
+    from biascheck.counting.features import Features
+
+MOST_SEGMENTS = 2_000
+NO_WORDS = Vocabulary([], [], {}, {})
+
+
+def stacked_sums(cells: Cells) -> Floats:
+    weights = ("weight", "square") if "weight" in cells.sums else ("people", "people")
+    offsets = ("offset", "offset square") if "offset" in cells.sums else ()
+    return np.array([cells.sum(name) for name in ("people", *weights, *offsets)])
+
+
+class Census:
+    """The passes that run only when asked for leave their results in `wins` and `features`."""
+
+    def __init__(self, tally: Tally) -> None:
+        self.tally, self.plan, plan = tally, tally.plan, tally.plan
+        self.tables = {facet: tally.table(facet) for facet in plan.facets}
+        self.groups = {facet: Groups(plan, facet, cells) for facet, cells in self.tables.items()}
+        cells = next(iter(self.tables.values()))
+        self.rows = round(cells.sum("people").sum())
+        self.outcomes = find_positives(plan, {role: spellings_in(cells, role) for role in plan.present(*OUTCOMES)})
+        self.words = {"stratum": NO_WORDS, "segment": NO_WORDS} | {
+            role: grouping(plan, plan.keys[role], spellings_in(cells, role))
+            for role in plan.present("stratum", "segment")
+        }
+        if len(self.segments) > MOST_SEGMENTS:
+            raise InputError(
+                f"--by {quoted(str(plan.settings.by))} makes {len(self.segments):,} segments, more than the limit of "
+                f"{MOST_SEGMENTS:,}. Use a longer period, as in --by COL:month, or --bins."
+            )
+        self.wins: dict[tuple[str, int | None], tuple[Ints, Wins]] = {}
+        self.features: Features | None = None
+
+    @property
+    def segments(self) -> list[str]:
+        return self.words["segment"].names
+
+    @property
+    def has_scores(self) -> bool:
+        return self.tally.low <= self.tally.high
+
+    @property
+    def has_probabilities(self) -> bool:
+        return 0 <= self.tally.low <= self.tally.high <= 1 and not self.plan.low_scores_are_positive
+
+    def meaning(self, role: str, keys: Mapping[str, Coded]) -> Ints:
+        """Each row's outcome, stratum or segment. With no such column, it is unknown in every row."""
+        if role in keys:
+            return (self.outcomes[role] if role in OUTCOMES else self.words[role]).of(keys[role])
+        return np.full(len(next(iter(keys.values())).codes), UNKNOWN if role in OUTCOMES else 0, np.int8)
+
+    def counts(self, facet: str) -> Iterator[Counts]:
+        """For all rows, and then for each segment."""
+        cells, groups = self.tables[facet], self.groups[facet]
+        label = self.outcomes.get("label")
+        is_binary = label is None or is_yes_no(label.values) or self.plan.settings.definitions == "clarify"
+        whole = Counts(
+            facet,
+            groups.columns,
+            groups.names,
+            groups.parts,
+            self.words["stratum"].names,
+            ["negative", "positive"] if label is None or is_binary else label.words.names,
+            groups.of(cells.keys),
+            self.meaning("stratum", cells.keys),
+            self.meaning("label", cells.keys) if label is None or is_binary else label.words.of(cells.keys["label"]),
+            self.meaning("label", cells.keys),
+            self.meaning("prediction", cells.keys),
+            self.meaning("versus", cells.keys),
+            stacked_sums(cells),
+        )
+        scores, score_segment = self._scores(facet)
+        points, point_segment = self.features.points(facet) if self.features else (None, np.zeros(0, int))
+        wins = self.wins.get((facet, None))
+        yield whole._replace(scores=scores, points=points, wins=wins[1] if wins else None)
+        chosen = map(self._rows_by_segment, (self.meaning("segment", cells.keys), score_segment, point_segment))
+        for at, (cell_rows, score_rows, point_rows) in enumerate(zip(*chosen, strict=True)):
+            yield _narrowed(whole, cell_rows, scores, score_rows, points, point_rows, self.wins.get((facet, at)))
+
+    def _rows_by_segment(self, segment: Ints) -> list[Ints]:
+        order = np.argsort(segment, kind="stable")
+        return list(np.split(order, np.searchsorted(segment[order], np.arange(len(self.segments)) + 1))[:-1])
+
+    def _scores(self, facet: str) -> tuple[ScoreCells | None, Ints]:
+        if not self.has_scores:
+            return None, np.zeros(0, int)
+        cells = self.tally.table(facet, "scores")
+        level, (codes, starts) = self.tally.level, cells.keys["bin"]
+        are_whole = all(round(start * width_of(level), 9) % 1 == 0 for start in starts if start is not None)
+        if level < 0 and are_whole and np.allclose(cells.sum("offset square"), 0, atol=1e-20):
+            # Finer bins than whole scores would be mostly empty.
+            cells, level = widened(cells, level, 0), 0
+            codes, starts = cells.keys["bin"]
+        first, last = (pick(start for start in starts if start is not None) for pick in (min, max))
+        bins = np.array([-1 if start is None else start - first for start in starts])[codes]
+        known = bins >= 0
+        edges = [float(f"{start * width_of(level):.14g}") for start in range(first, last + 2)]
+        scores = ScoreCells(
+            self.groups[facet].of(cells.keys)[known],
+            self.meaning("label", cells.keys)[known],
+            bins[known],
+            stacked_sums(cells)[:, known],
+            np.array(edges),
+            self.has_probabilities,
+            self.plan.low_scores_are_positive,
+        )
+        return scores, self.meaning("segment", cells.keys)[known]
+
+
+def _narrowed(
+    whole: Counts,
+    rows: Ints,
+    scores: ScoreCells | None,
+    score_rows: Ints,
+    points: Points | None,
+    point_rows: Ints,
+    wins: tuple[Ints, Wins] | None,
+) -> Counts:
+    """The counts of some cells, with only the groups that occur in them."""
+    present = np.setdiff1d(whole.group[rows], len(whole.groups))
+
+    def renumbered(group: Ints) -> Ints:
+        return np.searchsorted(present, group)
+
+    if scores is not None:
+        scores = scores._replace(
+            group=renumbered(scores.group[score_rows]),
+            label=scores.label[score_rows],
+            bin=scores.bin[score_rows],
+            sums=scores.sums[:, score_rows],
+        )
+    if points is not None:
+        points = Points(
+            points.features[point_rows],
+            renumbered(points.group[point_rows]),
+            points.prediction[point_rows],
+            points.versus[point_rows],
+            points.sums[:, point_rows],
+        )
+    return whole._replace(
+        groups=[whole.groups[at] for at in present],
+        parts=[whole.parts[at] for at in present],
+        group=renumbered(whole.group[rows]),
+        sums=whole.sums[:, rows],
+        scores=scores,
+        points=points,
+        wins=Wins(*(own[np.searchsorted(wins[0], present)] for own in wins[1])) if wins else None,
+        **{name: getattr(whole, name)[rows] for name in ("stratum", "label_class", *OUTCOMES)},
+    )

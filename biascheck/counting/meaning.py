@@ -1,0 +1,138 @@
+"""Raw spellings to the groups, strata and segments that they name."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from biascheck.counting.cells import Cells, Coded
+from biascheck.counting.plan import Key, Plan
+from biascheck.counting.tally import MOST_GROUPS, too_many_groups
+from biascheck.errors import InputError, listing, quoted, suggestion
+from biascheck.settings.values import Bins
+from biascheck.sources.arrays import Ints
+from biascheck.spelling import MISSING, canonical, natural_order, tidy
+
+
+class Vocabulary(NamedTuple):
+    """A column's values. `places` maps a spelling to its value, or to len(names) if it means "not known"."""
+
+    names: list[str]
+    people: list[float]
+    places: Mapping[str, int]
+    merged: Mapping[str, list[str]]
+
+    def of(self, coded: Coded) -> Ints:
+        unknown = len(self.names)
+        return np.array([self.places.get(value, unknown) for value in coded.values], np.int32)[coded.codes]
+
+
+def spellings_in(cells: Cells, role: str) -> dict[str, float]:
+    codes, values = cells.keys[role]
+    people = np.bincount(codes, cells.sum("people"), len(values)).tolist()
+    return {value: count for value, count in zip(values, people, strict=True) if count}
+
+
+def vocabulary(spellings: Mapping[str, float], unknown: Collection[str]) -> Vocabulary:
+    """Spellings of one value are merged under the commonest."""
+    variants: dict[str, list[str]] = {}
+    for spelling in spellings:
+        variants.setdefault(canonical(spelling), []).append(spelling)
+    names: dict[str, str] = {}
+    merged = {}
+    for value, found in variants.items():
+        if value and value not in unknown:
+            if len(found) > 1:
+                found.sort(key=lambda spelling: (-spellings[spelling], spelling))
+                merged[tidy(found[0])] = found[1:]
+            names |= dict.fromkeys(found, tidy(found[0]))
+    return _named(names, spellings, sorted(set(names.values()), key=natural_order), merged)
+
+
+def _named(
+    names: Mapping[str, str], spellings: Mapping[str, float], order: list[str], merged: Mapping[str, list[str]]
+) -> Vocabulary:
+    place = {name: at for at, name in enumerate(order)}
+    people = [0.0] * len(order)
+    for spelling, name in names.items():
+        people[place[name]] += spellings[spelling]
+    return Vocabulary(order, people, {spelling: place[name] for spelling, name in names.items()}, merged)
+
+
+def grouping(plan: Plan, key: Key, spellings: Mapping[str, float]) -> Vocabulary:
+    """The values of a column that groups rows. Only blanks are unknown there: NA may be Namibia."""
+    if isinstance(key.cut, Bins):
+        order = [name for name in key.cut.names() if name in spellings]
+        return _named({name: name for name in order}, spellings, order, {})
+    if key.is_date and plan.settings.by and plan.settings.by.period:
+        from biascheck.counting.dates import periods
+
+        unknown = MISSING | plan.missing | {"nat"}
+        days = [spelling for spelling in spellings if canonical(spelling) not in unknown]
+        names = periods(days, key.column, plan.settings.by.period, plan.settings.date_format)
+        return _named(names, spellings, sorted(set(names.values())), {})
+    found = vocabulary(spellings, plan.missing)
+    pools = [pool for pool in plan.settings.pool if canonical(pool.column) == canonical(key.column)]
+    if not pools:
+        return found
+    pooled = {canonical(value): ",".join(pool.values) for pool in pools for value in pool.values}
+    present = set(map(canonical, found.names))
+    for pool in pools:
+        if present.isdisjoint(map(canonical, pool.values)):
+            raise InputError(
+                f"Column {quoted(key.column)} has none of {listing(pool.values)}."
+                f"{suggestion(pool.values[0], found.names)} Its values are {listing(found.names)}."
+            )
+    names = {spelling: pooled.get(canonical(spelling), found.names[at]) for spelling, at in found.places.items()}
+    return _named(names, spellings, sorted(set(names.values()), key=natural_order), found.merged)
+
+
+class Groups:
+    """A facet's groups: the combinations of its columns' values that occur. Ranges keep their order."""
+
+    def __init__(self, plan: Plan, facet: str, cells: Cells) -> None:
+        self.roles = plan.facets[facet]
+        self.columns = tuple(plan.keys[role].column for role in self.roles)
+        self.vocabularies = [grouping(plan, plan.keys[role], spellings_in(cells, role)) for role in self.roles]
+        self._shape = [len(found.names) + 1 for found in self.vocabularies]
+        if np.prod(self._shape, dtype=float) > 2.0**62:
+            raise too_many_groups(facet)
+        combination = self._combination(cells.keys)
+        self._known, group = np.unique(combination[combination >= 0], return_inverse=True)
+        if not len(self._known):
+            raise InputError(f"The facet {quoted(facet)} is blank or missing in every row.")
+        if len(self._known) > MOST_GROUPS:
+            raise too_many_groups(facet)
+        order = np.arange(len(self._known))
+        if not any(plan.keys[role].cut for role in self.roles):
+            order = np.argsort(-np.bincount(group, cells.sum("people")[combination >= 0]), kind="stable")
+        self._group = np.append(np.argsort(order), len(order))
+        places = np.unravel_index(self._known[order], self._shape)
+        columns = [
+            [found.names[at] for at in own.tolist()] for found, own in zip(self.vocabularies, places, strict=True)
+        ]
+        self.parts: list[tuple[str, ...]] = list(zip(*columns, strict=True))
+        self.names = _joined(self.parts)
+
+    def _combination(self, keys: Mapping[str, Coded]) -> Ints:
+        places = [found.of(keys[role]) for role, found in zip(self.roles, self.vocabularies, strict=True)]
+        unknown = np.logical_or.reduce([own == size - 1 for own, size in zip(places, self._shape, strict=True)])
+        return np.where(unknown, -1, np.ravel_multi_index(places, self._shape))
+
+    def of(self, keys: Mapping[str, Coded]) -> Ints:
+        """Each row's group, or len(names) if it is unknown."""
+        if len(self.roles) == 1:
+            return self._group[self.vocabularies[0].of(keys[self.roles[0]])]
+        combination = self._combination(keys)
+        return self._group[np.where(combination < 0, -1, np.searchsorted(self._known, combination))]
+
+
+def _joined(parts: Sequence[tuple[str, ...]]) -> list[str]:
+    """Values that hold a plus sign themselves could give two groups one name."""
+    names = [" + ".join(own) for own in parts]
+    uses = Counter(names)
+    return [
+        name if uses[name] == 1 else " + ".join(f"({part})" for part in own)
+        for name, own in zip(names, parts, strict=True)
+    ]

@@ -1,0 +1,170 @@
+"""Which column plays which part, settled against the data's own column names."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from biascheck.counting.cells import encode
+from biascheck.counting.numbers import decimal_mark
+from biascheck.errors import InputError, listing, quoted, suggestion
+from biascheck.settings import LABEL_NAMES, PREDICTION_NAMES, Settings
+from biascheck.settings.values import Bins, Filter, Threshold
+from biascheck.sources.source import Kind, Source
+from biascheck.spelling import MISSING, as_number, canonical, is_yes_no, tidy
+
+OUTCOMES = ("label", "prediction", "versus")
+BATCHES_SURVEYED = 8
+
+
+class Key(NamedTuple):
+    """A column by whose values rows are counted: as they are, cut at numbers, or as days."""
+
+    column: str
+    cut: Threshold | Bins | None = None
+    is_date: bool = False
+
+
+class Plan(NamedTuple):
+    """`keys` is by role: an outcome, stratum, segment, or what `facet_role` gives. `facets` lists those roles."""
+
+    settings: Settings
+    facets: Mapping[str, tuple[str, ...]]
+    keys: Mapping[str, Key]
+    score: str | None
+    people: str | None
+    weight: str | None
+    filters: tuple[Filter, ...]
+    features: tuple[str, ...]
+    search: tuple[Key, ...]
+    decimals: Mapping[str, str | None]
+
+    @property
+    def missing(self) -> set[str]:
+        return set(map(canonical, self.settings.missing))
+
+    @property
+    def low_scores_are_positive(self) -> bool:
+        return self.settings.threshold is not None and self.settings.threshold.operator.startswith("<")
+
+    def present(self, *roles: str) -> list[str]:
+        return [role for role in roles if role in self.keys]
+
+    def wanted(self, roles: Iterable[str], numbers: Iterable[str | None] = ()) -> dict[str, Kind]:
+        """The columns that a pass over these keys and numbers reads."""
+        keys = [self.keys[role] for role in roles]
+        filters = [(rule.column, filter_kind(rule)) for rule in self.filters]
+        kinds: list[tuple[str | None, Kind]] = [
+            *((column, "number") for column in (*numbers, self.people, self.weight)),
+            *((key.column, "number" if key.cut else "category") for key in keys),
+            *filters,
+        ]
+        # A column with two uses is read as text, from which numbers can still be had.
+        return {column: kind for column, kind in sorted(kinds, key=lambda use: use[1] != "number") if column}
+
+
+def facet_role(column: str) -> str:
+    return f"facet {column}"
+
+
+def filter_kind(rule: Filter) -> Kind:
+    return "number" if rule.operator[0] in "<>" and as_number(rule.value) is not None else "category"
+
+
+def make_plan(source: Source, settings: Settings) -> Plan:
+    def own(name: str) -> str:
+        spellings = {tidy(source.columns[at]) for at in source.require(name)}
+        return spellings.pop() if len(spellings) == 1 else name
+
+    def optional(name: str | None) -> str | None:
+        return None if name is None else own(name)
+
+    facets = [[own(part) for part in _parts(source, facet)] for facet in settings.facets]
+    facet_columns = {column for columns in facets for column in columns}
+    bins = {own(cut.column): cut for cut in settings.bins}
+    keys = {facet_role(column): Key(column, bins.get(column)) for columns in facets for column in columns}
+    if strata := optional(settings.strata):
+        keys["stratum"] = Key(strata, None if strata in facet_columns else bins.get(strata))
+    if settings.by:
+        keys["segment"] = Key(own(settings.by.column), bins.get(own(settings.by.column)), bool(settings.by.period))
+    search = tuple(Key(column, bins.get(column)) for column in dict.fromkeys(map(own, settings.search)))
+    _check_uses(settings, {key.column for key in (*keys.values(), *search)})
+
+    if label := optional(settings.label) or _conventional(source, settings, LABEL_NAMES, "--label"):
+        keys["label"] = Key(label, settings.label_threshold)
+    score = optional(settings.score)
+    if score and settings.threshold:
+        keys["prediction"] = Key(score, settings.threshold)
+    elif found := optional(settings.prediction) or _conventional(source, settings, PREDICTION_NAMES, "--prediction"):
+        keys["prediction"] = Key(found)
+    if versus := optional(settings.versus):
+        keys["versus"] = Key(versus, settings.threshold if _holds_scores(source, versus, settings) else None)
+    for option, role in (("label_threshold", "label"), ("versus", "prediction"), ("prediction_positive", "prediction")):
+        if getattr(settings, option) and role not in keys:
+            raise InputError(f"--{option.replace('_', '-')} needs a {role} column. Name it with --{role}.")
+
+    plan = Plan(
+        settings,
+        {"+".join(columns): tuple(map(facet_role, columns)) for columns in facets},
+        keys,
+        score,
+        optional(settings.count),
+        optional(settings.weight),
+        tuple(rule._replace(column=own(rule.column)) for rule in settings.where),
+        tuple(dict.fromkeys(map(own, settings.features))),
+        search,
+        {},
+    )
+    return plan._replace(decimals=_decimals(source, plan))
+
+
+def _parts(source: Source, facet: str) -> list[str]:
+    return [facet] if source.find(facet) else list(dict.fromkeys(facet.split("+")))
+
+
+def _check_uses(settings: Settings, grouping: set[str]) -> None:
+    for option, items in (("--bins", settings.bins), ("--pool", settings.pool)):
+        for item in items:
+            if canonical(item.column) not in map(canonical, grouping):
+                raise InputError(
+                    f"{option} names {quoted(item.column)}, by which no rows are grouped."
+                    f"{suggestion(item.column, grouping)} Add it with --facet."
+                )
+
+
+def _conventional(source: Source, settings: Settings, names: tuple[str, ...], option: str) -> str | None:
+    others = (settings.label, settings.prediction, settings.score, settings.versus, settings.count, settings.weight)
+    taken = {canonical(name) for name in (*others, *settings.facets) if name}
+    found = {canonical(column): tidy(column) for column in source.columns if canonical(column) in set(names) - taken}
+    if len(found) > 1:
+        raise InputError(f"The {option[2:]} could be any of {listing(found.values())}. Choose with {option}.")
+    # In capitals it matches no spelling exactly, so that columns named `label` and `Label` must agree.
+    spellings = {tidy(column) for column in source.columns if canonical(column) in found}
+    return next((name if len(spellings) == 1 else name.title().swapcase() for name in found.values()), None)
+
+
+def _holds_scores(source: Source, column: str, settings: Settings) -> bool:
+    """Beside a thresholded score, the second model may have scores too, or decisions."""
+    if not settings.threshold:
+        return False
+    values: set[str] = set()
+    for batch in islice(source.batches({column: "category"}), BATCHES_SURVEYED):
+        values |= set(map(canonical, encode(batch[column]).used().values[:100])) - MISSING
+        if not is_yes_no(values):
+            return any(as_number(value.rstrip("%")) is not None for value in values)
+    return False
+
+
+def _decimals(source: Source, plan: Plan) -> dict[str, str | None]:
+    numeric = [
+        *(key.column for key in (*plan.keys.values(), *plan.search) if key.cut),
+        *(rule.column for rule in plan.filters if filter_kind(rule) == "number"),
+        *filter(None, (plan.score, plan.people, plan.weight)),
+    ]
+    return {column: survey_decimal(source, plan, column) for column in dict.fromkeys(numeric)}
+
+
+def survey_decimal(source: Source, plan: Plan, column: str) -> str | None:
+    if plan.settings.decimal:
+        return plan.settings.decimal
+    arrays = (batch[column] for batch in islice(source.batches({column: "number"}), BATCHES_SURVEYED))
+    return decimal_mark(arrays, column, source.points_may_group)

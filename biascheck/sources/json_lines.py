@@ -1,0 +1,113 @@
+"""JSON Lines: an object on each line."""
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+
+from biascheck.errors import InputError, quoted
+from biascheck.settings import LABEL_NAMES, PREDICTION_NAMES, Settings
+from biascheck.sources.arrays import text_array, whole
+from biascheck.sources.source import Batch, Piece, Source, Wanted
+from biascheck.sources.text_file import BYTE_ORDER_MARK, TextFile, after_last_line
+from biascheck.spelling import canonical
+
+TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
+
+
+def spelt(name: str, values: Iterable[object]) -> pa.Array:
+    """JSON values of any mix of types, as a CSV file would spell them."""
+
+    def spell(value: object) -> str:
+        if isinstance(value, list | dict):
+            raise InputError(f"Column {quoted(name)} holds a list or an object. It must hold plain values.")
+        if value is None or value != value:
+            return ""
+        return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0" * (type(value) is float))
+
+    return text_array([spell(value) for value in values])
+
+
+class JsonLinesFile(Source):
+    def __init__(self, file: TextFile, settings: Settings) -> None:
+        self.file, self.name = file, file.name
+        self.types: dict[str, pa.DataType] = {}
+        head = file.head()
+        self.start = len(BYTE_ORDER_MARK) * head.startswith(BYTE_ORDER_MARK)
+        self._learn(self.records(self.start, head[self.start :]))
+        self._look_further(settings)
+        self.columns = list(self.types)
+
+    def _learn(self, records: Iterable[dict[str, Any]]) -> None:
+        for record in records:
+            for key, value in record.items():
+                if self.types.get(key) in (None, pa.null()) or (type(value) is float and self.types[key] == pa.int64()):
+                    self.types[key] = TYPES.get(type(value), pa.null())
+
+    def _look_further(self, settings: Settings) -> None:
+        """Writers leave out null values, so a key's first line may be far down."""
+        sought = [(name,) for name in settings.named_columns() if "+" not in name]
+        conventional = [LABEL_NAMES] * (not settings.label)
+        conventional += [PREDICTION_NAMES] * (not settings.prediction and not settings.threshold)
+        for offset, block in self.file.blocks(self.start, after_last_line):
+            known = set(map(canonical, self.types))
+            unseen = [
+                name for names in sought + conventional if known.isdisjoint(map(canonical, names)) for name in names
+            ]
+            if not unseen:
+                return
+            folded = block.lower()
+            for found in (folded.find(f'"{name}"'.encode().lower()) for name in unseen):
+                if found >= 0:
+                    start = after_last_line(block, found)
+                    self._learn(self.records(offset + start, block[start:].splitlines()[0]))
+
+    def records(self, offset: int, block: bytes | bytearray) -> Iterator[dict[str, Any]]:
+        for at, line in enumerate(bytes(block).splitlines()):
+            if not line.strip():
+                continue
+            try:
+                record = json.loads(line.decode())
+            except UnicodeError:
+                raise self.file.wrong_encoding(self.file.line_at(offset) + at) from None
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                raise InputError(
+                    f"Line {self.file.line_at(offset) + at} of {self.name} is not a complete JSON object. "
+                    "JSON Lines has one object on each line; pandas writes it with orient='records', lines=True."
+                )
+            yield record
+
+    def pieces(self, wanted: Wanted) -> Iterator[Piece]:
+        for name in wanted:
+            self.require(name)
+        keys = {name: [key for key in self.columns if canonical(key) == canonical(name)] for name in wanted}
+        for offset, block in self.file.blocks(self.start, after_last_line):
+            yield partial(self._parse, offset, block, keys)
+
+    def _parse(self, offset: int, block: bytearray, keys: dict[str, list[str]]) -> list[Batch]:
+        if all(len(spellings) == 1 for spellings in keys.values()):
+            schema = pa.schema({key: self.types[key] for (key,) in keys.values()})
+            try:
+                table = pyarrow.json.read_json(
+                    pa.BufferReader(pa.py_buffer(block)),
+                    pyarrow.json.ReadOptions(use_threads=False, block_size=len(block) + 1),
+                    pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+                )
+                table.validate(full=True)
+                return [{name: whole(table[key]) for name, (key,) in keys.items()}] if table.num_rows else []
+            except pa.ArrowInvalid:
+                pass
+        # Arrow takes one type and one spelling for a key, and names no line. JSON promises neither.
+        records = list(self.records(offset, block))
+        return [{name: spelt(name, (self._value(record, keys[name]) for record in records)) for name in keys}]
+
+    def _value(self, record: dict[str, Any], spellings: list[str]) -> object:
+        found = [record[key] for key in spellings if record.get(key) is not None]
+        if any(value != found[0] for value in found[1:]):
+            raise InputError(f"{self.name} has several keys named {quoted(spellings[0])}, and they differ.")
+        return found[0] if found else None

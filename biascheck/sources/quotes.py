@@ -1,0 +1,81 @@
+"""Where quoted values start and end in a block of delimited text that begins at a row's start."""
+
+import numpy as np
+
+from biascheck.sources.arrays import Ints, Mask
+from biascheck.sources.text_file import after_last_line
+
+QUOTE = ord('"')
+TAIL_BYTES = 4096
+
+
+def _among(data: Ints, characters: bytes) -> Mask:
+    table = np.zeros(256, bool)
+    table[list(characters)] = True
+    return table[data]
+
+
+def _odd_runs(data: Ints, delimiter: bytes) -> tuple[Ints, Ints, Mask]:
+    """The first and last place of each odd run of quotes, and whether it stands at a field's start.
+
+    An even run changes nothing. An odd run at a field's start opens a value or closes one; after any other odd
+    run the text is unquoted, as that run either closed a value or is literal, like the one in 5'10".
+    """
+    quotes = np.flatnonzero(data == QUOTE)
+    first = quotes[np.diff(quotes, prepend=-2) > 1]
+    last = quotes[np.diff(quotes, append=len(data) + 1) > 1]
+    odd = (last - first) % 2 == 0
+    first, last = first[odd], last[odd]
+    return first, last, (first == 0) | _among(data[first - 1], delimiter + b"\r\n")
+
+
+def _spans(data: Ints, delimiter: bytes) -> tuple[Ints, Ints]:
+    """The opening and closing quote of each quoted value. An unclosed value closes past the end."""
+    first, last, at_field_start = _odd_runs(data, delimiter)
+    order = np.arange(len(first))
+    since_unquoted = order - np.maximum.accumulate(np.where(at_field_start, -1, order))
+    opening = np.flatnonzero(since_unquoted % 2)
+    return first[opening], np.append(last, len(data))[opening + 1]
+
+
+def open_quote(block: bytearray, end: int, delimiter: bytes) -> int | None:
+    """Where the quoted value starts that is still open at `end`."""
+    last = block.rfind(b'"', 0, end)
+    if last < 0:
+        return None
+    data = np.frombuffer(block, np.uint8, last + 1)
+    # Mostly the last few quotes settle it. A tail starts with a line, so that it splits no run.
+    start = after_last_line(block, max(last - TAIL_BYTES, 0))
+    if _odd_runs(data[start:], delimiter)[2].all():
+        start = 0
+    opens, closes = _spans(data[start:], delimiter)
+    return start + int(opens[-1]) if len(opens) and start + closes[-1] == len(data) else None
+
+
+def after_last_row(block: bytearray, delimiter: bytes) -> int:
+    end = after_last_line(block)
+    while (opening := open_quote(block, end, delimiter)) is not None:
+        end = after_last_line(block, opening)
+    return end
+
+
+def runaway_quote(block: bytearray, delimiter: bytes, rows: int) -> int | None:
+    """A quote that swallows lines and is never closed, or only by another value's opening quote.
+
+    Arrow reads either as one long value, and so would lose rows without a word.
+    """
+    if b'"' not in block:
+        return None
+    data = np.frombuffer(block, np.uint8)
+    is_line_end = data == ord("\n")
+    if b"\r" in block:
+        is_line_end |= (data == ord("\r")) & ~np.append(is_line_end[1:], False)
+    if np.count_nonzero(is_line_end[:-1]) + 1 == rows:
+        return open_quote(block, len(block), delimiter)
+    opens, closes = _spans(data, delimiter)
+    line_ends = np.flatnonzero(is_line_end)
+    spans_lines = np.searchsorted(line_ends, opens) < np.searchsorted(line_ends, closes)
+    after = np.append(data, np.full(2, ord("\n"), np.uint8))
+    ends_field = _among(after[closes + 1], delimiter + b"\r\n ")
+    runaways = opens[(closes == len(data)) | (spans_lines & ~ends_field)]
+    return int(runaways[0]) if len(runaways) else None

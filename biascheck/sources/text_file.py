@@ -1,0 +1,91 @@
+"""A text file, compressed or not, as blocks of whole lines in UTF-8."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+
+from biascheck.errors import InputError
+
+BLOCK_BYTES = 2 << 20
+LONGEST_LINE = 16 << 20
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
+
+
+def after_last_line(data: bytes | bytearray, end: int | None = None) -> int:
+    newline = data.rfind(b"\n", 0, end)
+    return max(newline, data.rfind(b"\r", newline + 1, end)) + 1
+
+
+class TextFile:
+    def __init__(self, path: Path, name: str, encoding: str | None) -> None:
+        self.path, self.name, self.encoding = path, name, encoding
+
+    @contextmanager
+    def _open(self) -> Iterator[pa.NativeFile]:
+        try:
+            with pa.input_stream(self.path, compression=COMPRESSIONS.get(self.path.suffix.lower())) as stream:
+                yield pa.transcoding_input_stream(stream, self.encoding or "utf-8", "utf-8")
+        except UnicodeError:
+            raise self.wrong_encoding() from None
+        except OSError as error:
+            raise InputError(f"Cannot read {self.name}, which may be damaged or cut off: {error}.") from None
+
+    def wrong_encoding(self, line: int | None = None) -> InputError:
+        return InputError(
+            f"{self.name} is not {self.encoding or 'UTF-8'} text{f' (line {line})' if line else ''}. Name its "
+            "encoding with --encoding: cp1252 is usual for files from Windows, and utf-16 for Excel's Unicode text."
+        )
+
+    def head(self) -> bytes:
+        """The first lines, checked to be text."""
+        head = next(self.blocks(0, after_last_line, 1 << 16, 1 << 14), (0, b""))[1]
+        try:
+            is_text = "\0" not in head.decode()
+        except UnicodeError:
+            is_text = False
+        if not is_text:
+            raise self.wrong_encoding()
+        return bytes(head)
+
+    def blocks(
+        self, start: int, cut: Callable[[bytearray], int], size: int = 0, least: int = 1
+    ) -> Iterator[tuple[int, bytearray]]:
+        """Blocks with their offsets. `cut` gives the length of a block's complete rows, `least` of it or more."""
+        size = size or BLOCK_BYTES
+        with self._open() as stream:
+            stream.read(start)
+            rest = bytearray()
+            while True:
+                block = bytearray(len(rest) + max(size, min(len(rest), LONGEST_LINE + 1 - len(rest))))
+                block[: len(rest)] = rest
+                with memoryview(block) as space:
+                    fresh = stream.readinto(space[len(rest) :])
+                del block[len(rest) + fresh :]
+                if not fresh:
+                    break
+                end = cut(block)
+                end = end if end >= least else 0
+                rest = block[end:]
+                if len(rest) > LONGEST_LINE:
+                    raise InputError(
+                        f"Line {self.line_at(start + end)} of {self.name} starts a row longer than the limit of "
+                        f"{LONGEST_LINE >> 20} MB. Is a quote left unclosed, or is this not a table?"
+                    )
+                if end:
+                    del block[end:]
+                    yield start, block
+                    start += end
+            if rest:
+                yield start, rest
+
+    def line_at(self, offset: int) -> int:
+        """Counted only for an error message, so that reading need not count."""
+        line, last = 1, b""
+        with self._open() as stream:
+            while offset and (data := stream.read(min(offset, BLOCK_BYTES))):
+                line += data.count(b"\n") + data.count(b"\r") - (last + data).count(b"\r\n")
+                offset, last = offset - len(data), data[-1:]
+        return line
