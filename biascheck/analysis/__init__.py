@@ -1,0 +1,1 @@
+"""From counts to findings: references, readings, the summary, the search and the notes."""

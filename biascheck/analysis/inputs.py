@@ -1,0 +1,86 @@
+"""What was read and what counted as positive, as data and in words."""
+
+from collections.abc import Iterator
+
+from biascheck.counting.census import Census
+from biascheck.counting.plan import OUTCOMES, Plan
+from biascheck.display import counted, plain_number
+from biascheck.errors import listing
+from biascheck.results import Inputs, Outcome
+from biascheck.settings.values import Threshold
+
+
+def available(plan: Plan, census: Census | None = None) -> frozenset[str]:
+    """What metrics can draw on. Before the count, the score is given the benefit of the doubt."""
+    has = {
+        "label": "label" in plan.keys,
+        "prediction": "prediction" in plan.keys,
+        "decision": plan.present("label", "prediction"),
+        "strata": "stratum" in plan.keys,
+        "features": plan.features,
+        "score": census.has_scores if census else plan.score,
+        "probability": census.has_probabilities if census else plan.score,
+    }
+    return frozenset(name for name, present in has.items() if present)
+
+
+def _outcome(census: Census, role: str) -> Outcome | None:
+    if role not in census.outcomes:
+        return None
+    meaning, cut, settings = census.outcomes[role], census.plan.keys[role].cut, census.plan.settings
+    if cut:
+        rule = settings.label_threshold if role == "label" else settings.threshold
+        return Outcome(meaning.column, (), str(rule), meaning.missing_rows)
+    named = (role != "label" and settings.prediction_positive) or settings.positive or ("1",)
+    return Outcome(meaning.column, tuple(meaning.named(True)) or named, None, meaning.missing_rows)
+
+
+def _lines(census: Census, source: str, outcomes: dict[str, Outcome | None]) -> Iterator[tuple[str, str]]:
+    plan, settings = census.plan, census.plan.settings
+    people = f", counted by {plan.people}" if plan.people else ""
+    where = f", where {' and '.join(map(str, plan.filters))}" if plan.filters else ""
+    yield "Data", f"{source}: {counted(census.rows, 'row')}{people}{where}"
+    for role, outcome in outcomes.items():
+        if outcome:
+            cut = plan.keys[role].cut
+            rule = f"{outcome.threshold}" if cut else listing(outcome.positive).replace("', '", "' or '")
+            if isinstance(cut, Threshold) and cut.cutoff is not None and "median" in rule:
+                rule += f", which is {plain_number(cut.cutoff)}"
+            yield role.capitalize(), f"{outcome.column}, positive when {rule}"
+        elif role != "versus":
+            yield role.capitalize(), "none"
+    if plan.score and not settings.threshold:
+        yield "Score", plan.score
+    harm = (
+        "adverse: it harms the person" if settings.adverse else "good for the person (if it harms them, use --adverse)"
+    )
+    yield "Positive", f"taken as {harm}"
+    extras = {
+        "Weight": plan.weight,
+        "Strata": plan.keys["stratum"].column if "stratum" in plan.keys else None,
+        "Features": ", ".join(plan.features),
+        "Segments": settings.by and f"{len(census.segments):,}, by {settings.by}",
+        "Definitions": settings.definitions == "clarify" and "SageMaker Clarify's",
+    }
+    yield from ((heading, text) for heading, text in extras.items() if text)
+
+
+def describe(census: Census, source: str) -> Inputs:
+    plan, settings = census.plan, census.plan.settings
+    outcomes = {role: _outcome(census, role) for role in OUTCOMES}
+    cut = plan.keys["prediction"].cut if "prediction" in plan.keys else None
+    return Inputs(
+        source,
+        outcomes["label"],
+        outcomes["prediction"],
+        outcomes["versus"],
+        plan.score,
+        cut.cutoff if isinstance(cut, Threshold) else None,
+        settings.adverse,
+        settings.definitions,
+        settings.confidence,
+        plan.keys["stratum"].column if "stratum" in plan.keys else None,
+        plan.keys["segment"].column if "segment" in plan.keys else None,
+        settings.by.period if settings.by else None,
+        tuple(_lines(census, source, outcomes)),
+    )

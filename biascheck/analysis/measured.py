@@ -1,0 +1,164 @@
+"""One metric for all groups of a facet, and its finding for any one of them."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from biascheck.display import digits_apart, figure, same
+from biascheck.metrics.comparison import (
+    NEGATIVE_LABELS,
+    NEGATIVE_PREDICTIONS,
+    POSITIVE_LABELS,
+    POSITIVE_PREDICTIONS,
+    Comparison,
+)
+from biascheck.metrics.metric import Metric
+from biascheck.metrics.paired import Paired, from_cells
+from biascheck.metrics.readings import favoured, fill
+from biascheck.metrics.significance import p_of, z_of
+from biascheck.results import Change, Finding, Interval, Party, UnknownRange
+from biascheck.sources.arrays import Floats
+
+# An empty denominator is an ordinary case: it gives NaN or infinity, and a cause says why.
+quietly = np.errstate(all="ignore")
+
+
+class Measured:
+    """`models` is the comparison for this model and for the `--versus` one, on the rows that they share."""
+
+    @quietly
+    def __init__(self, metric: Metric, comparison: Comparison, models: tuple[Comparison, Comparison] | None) -> None:
+        self.metric, self.comparison = metric, comparison
+        self._models = models if {"prediction", "decision"} & set(metric.needs) else None
+        self.alpha = 1 - comparison.settings.confidence
+        self.z = z_of(self.alpha)
+        self.estimate = metric.measure(comparison)
+        self.is_exempt = comparison.is_reference & (metric.parity is not None and not metric.ignores_reference)
+        self.value = np.where(self.is_exempt, np.nan, self.estimate.value) + 0.0
+
+    @cached_property
+    @quietly
+    def bounds(self) -> Floats:
+        if not self.estimate.bounds:
+            return np.full((2, len(self.value)), np.nan)
+        low, high = self.estimate.at(self.z)
+        return np.asarray(np.clip([np.minimum(low, self.value), np.maximum(high, self.value)], *self.metric.range))
+
+    @cached_property
+    @quietly
+    def p_values(self) -> Floats:
+        """Against parity or, for a group's own rate, against the reference's."""
+        estimate, parity = self.estimate, self.metric.parity
+        if not self.metric.has_test:
+            return np.full(len(self.value), np.nan)
+        p_values = estimate.test() if estimate.test else estimate.p_from_interval(parity or 0)
+        is_itself = self.comparison.is_reference & (not self.metric.ignores_reference)
+        return np.where(np.isnan(self.value) | is_itself, np.nan, p_values)
+
+    @cached_property
+    @quietly
+    def paired(self) -> Paired | None:
+        if not self._models:
+            return None
+        metric, models = self.metric, self._models
+        after, before = (np.where(self.is_exempt, np.nan, metric.measure(model).value) for model in models)
+        return Paired(after, before, metric.moments(*models) if metric.moments else from_cells(metric.measure, *models))
+
+    @cached_property
+    @quietly
+    def _changes(self) -> list[list[float]] | None:
+        if not self.paired:
+            return None
+        change, error = self.paired.after - self.paired.before, self.paired.error()
+        p_values = p_of(np.where(change == 0, 0, change / error))
+        return list(np.array([self.paired.before, change, self.z * error, p_values]).T.tolist())
+
+    @cached_property
+    @quietly
+    def _unknown_ranges(self) -> list[list[float]] | None:
+        """The unknown rows' positives all on one side, and their negatives all on the other."""
+        comparison = self.comparison
+        if not (self.metric.shows_unknown_range and comparison.decision in self.metric.needs):
+            return None
+        regions = (
+            (POSITIVE_LABELS, NEGATIVE_LABELS)
+            if comparison.decision == "label"
+            else (POSITIVE_PREDICTIONS, NEGATIVE_PREDICTIONS)
+        )
+        extras = [(comparison.unknown * np.isin(np.arange(9), region))[:, None] for region in regions]
+        if not np.any(extras):
+            return None
+        good, bad = extras[::-1] if comparison.settings.adverse else extras
+        cases = [
+            comparison.with_cells(comparison.group.cells + own, comparison.reference.cells + other)
+            for own, other in ((good, bad), (bad, good))
+        ]
+        return list(np.array([self.metric.measure(case).value for case in cases]).T.tolist())
+
+    @cached_property
+    def _columns(self) -> list[list[float]]:
+        """Plain floats, which are far quicker to word than NumPy's."""
+        sides = self.estimate.sides or np.full((2, len(self.value)), np.nan)
+        few = np.broadcast_to(self.estimate.few, self.value.shape)
+        return [column.tolist() for column in (self.value, *self.bounds, self.p_values, *sides, few)]
+
+    def reason(self, group: int) -> str:
+        causes = (text for applies, text in self.estimate.causes if applies[group])
+        cause = "{group} is the reference" if self.is_exempt[group] else next(causes, "there are too few rows")
+        return cause.format_map(self._names(group))
+
+    def _names(self, group: int) -> dict[str, str]:
+        names = {"group": self.comparison.name(group), "reference": self.comparison.reference_name(group)}
+        return {**names, **self.estimate.words(group)} if self.estimate.words else names
+
+    def finding(self, group: int) -> Finding:
+        value, low, high, p_value, own, other, few = (column[group] for column in self._columns)
+        change = self._change(group)
+        if math.isnan(value):
+            reason = self.reason(group)
+            return Finding(value, f"{self.metric.id} is undefined: {reason}.", reason, change=change)
+        reading, favours = self._reading(group, value, own, other, p_value)
+        is_finite = math.isfinite(value)
+        return Finding(
+            value,
+            reading,
+            None if is_finite else self.reason(group),
+            _interval(low, high) if is_finite else None,
+            None if math.isnan(p_value) else p_value,
+            p_value < self.alpha,
+            favours,
+            bool(few),
+            change,
+            UnknownRange(*self._unknown_ranges[group]) if self._unknown_ranges else None,
+        )
+
+    def _reading(self, group: int, value: float, own: float, other: float, p_value: float) -> tuple[str, Party | None]:
+        metric, comparison, words = self.metric, self.comparison, self._names(group)
+        adverse = comparison.settings.adverse
+        if metric.parity is None and (math.isnan(other) or comparison.is_reference[group]):
+            return f"{metric.title} for {words['group']}: {figure(value, metric.unit)}.", None
+        direction = 0 if same(own, other) else 1 if own > other else -1
+        extra = digits_apart(own, other, metric.side_unit)
+        words["a"], words["b"] = figure(own, metric.side_unit, extra), figure(other, metric.side_unit, extra)
+        words["value"] = figure(value, metric.unit)
+        text = fill(words.get("sentence", metric.sentence), direction, adverse, words)
+        scores = comparison.counts.scores
+        party = favoured(metric, direction, adverse, bool(scores and scores.low_is_positive))
+        if direction and p_value >= self.alpha:
+            text += ", a gap that could be chance"
+        if direction and metric.favours and not party:
+            text += "; whom that favours depends on what each error costs"
+        return f"{text}.", None if self.estimate.is_neutral or value == metric.parity else party
+
+    def _change(self, group: int) -> Change | None:
+        if not self._changes:
+            return None
+        before, change, reach, p_value = self._changes[group]
+        if not math.isfinite(change + reach):
+            return Change(before, change, None, None, False)
+        return Change(before, change, (change - reach, change + reach), p_value, p_value < self.alpha)
+
+
+def _interval(low: float, high: float) -> Interval | None:
+    return None if math.isnan(low) or math.isnan(high) else (low, high)

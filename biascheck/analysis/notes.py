@@ -1,0 +1,153 @@
+"""What was assumed, merged, left out or not computed."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from biascheck.analysis.facets import FacetAnalysis, Scope
+from biascheck.counting.census import Census
+from biascheck.counting.counts import PEOPLE
+from biascheck.counting.meaning import Vocabulary
+from biascheck.display import counted, figure, plain_number
+from biascheck.errors import listing, quoted
+from biascheck.metrics import CATALOGUE, SETS, SUPPLIES
+from biascheck.metrics.metric import Metric
+from biascheck.spelling import MISSING, as_number, canonical, is_yes_no
+
+MOST_NAMED = 5
+LOOKS_CONTINUOUS = 20
+
+
+def notes(census: Census, whole: Scope, metrics: Sequence[Metric]) -> Iterator[str]:
+    for facet in whole.facets:
+        yield from _reversals(facet)
+    yield from _rows_left_out(census)
+    yield from _outcomes(census)
+    for facet in whole.facets:
+        yield from _groups(census, facet)
+        for metric in metrics:
+            if {"strata", "features"} & set(metric.needs) and (note := facet.measured(metric.id).estimate.note):
+                yield note
+    yield from _other_columns(census)
+    yield from _not_computed(census, whole.overall.comparison.inputs)
+
+
+def _merges(column: str, words: Vocabulary) -> Iterator[str]:
+    if words.merged:
+        merges = [
+            f"{listing(others, 3)} as {quoted(name)}" for name, others in sorted(words.merged.items())[:MOST_NAMED]
+        ]
+        more = f"; and {len(words.merged) - MOST_NAMED:,} more" * (len(words.merged) > MOST_NAMED)
+        yield f"In {column}, spellings of one value were merged: {'; '.join(merges)}{more}."
+
+
+def _rows_left_out(census: Census) -> Iterator[str]:
+    plan, events = census.plan, census.tally.events
+    causes = {
+        "filtered": "by --where",
+        "no count": f"for lack of {plan.people}",
+        "no weight": f"for lack of {plan.weight}",
+    }
+    yield from (
+        f"Left out {cause}: {counted(events[event], 'row')}." for event, cause in causes.items() if events[event]
+    )
+    yield from (
+        f"No row has {rule.column} {quoted(rule.value)}, which --where names."
+        for rule in plan.filters
+        if rule.operator in ("=", "!=") and not events[rule]
+    )
+    if plan.weight:
+        yield "Rates are weighted, and their intervals use the effective sample size. Rows and counts are not weighted."
+
+
+def _outcomes(census: Census) -> Iterator[str]:
+    plan, tally = census.plan, census.tally
+    for role, meaning in census.outcomes.items():
+        column, negatives = meaning.column, meaning.named(False)
+        yield from _merges(column, meaning.words)
+        if meaning.missing_rows:
+            rows = counted(meaning.missing_rows, "row")
+            yield f"{column} is missing in {rows}. They count in every metric that does not need it."
+        if len(negatives) > 1 and not is_yes_no(meaning.values):
+            shown = ", ".join(f"{quoted(name)} ({people:,.0f})" for name, people in list(negatives.items())[:20])
+            yield f"In {column}, these all count as negative: {shown}{' and more' * (len(negatives) > 20)}."
+        if bool(negatives) != bool(meaning.named(True)):
+            seen = f" Scores run from {plain_number(tally.low)} to {plain_number(tally.high)}." * (column == plan.score)
+            noun = role.replace("versus", "second prediction")
+            yield f"{'No' if negatives else 'Every'} row's {noun} is positive.{seen}"
+    if plan.low_scores_are_positive:
+        yield "The threshold makes low scores positive, so AUC counts a lower score as a stronger sign of a positive."
+    if "versus" in census.outcomes and any(census.outcomes[role].missing_rows for role in ("prediction", "versus")):
+        yield "Changes from the second model use only the rows that both models predict."
+
+
+def _groups(census: Census, facet: FacetAnalysis) -> Iterator[str]:
+    name, groups, comparison = facet.counts.facet, census.groups[facet.counts.facet], facet.comparison
+    for column, words in zip(groups.columns, groups.vocabularies, strict=True):
+        yield from _merges(column, words)
+        if len(words.names) >= LOOKS_CONTINUOUS and all(as_number(value) is not None for value in words.names):
+            middle = np.searchsorted(np.cumsum(words.people), np.sum(words.people) * np.array([1, 2]) / 3)
+            edges = ",".join(dict.fromkeys(words.names[at].replace(",", ".") for at in middle))
+            yield f"{column} has {len(words.names):,} numeric values. For ranges, use --bins {column}={edges}."
+        for value in words.names:
+            if len(value) < 8 and value.lower() in MISSING:
+                yield f"{quoted(value)} is a group of {column}. If it means 'not known', add --missing {quoted(value)}."
+    if unknown := comparison.unknown[PEOPLE].sum():
+        yield f"{name} is unknown in {counted(unknown, 'row')}. They are in none of its groups or references."
+    if len(comparison) == 1:
+        yield f"{name} has only one group, so there is nothing to compare it with."
+    if small := [facet.counts.groups[at] for at in np.flatnonzero(comparison.is_small)]:
+        yield f"Under --min-group-size in {name}, so with no impact ratio and no check: {listing(small, MOST_NAMED)}."
+
+
+def _reversals(facet: FacetAnalysis) -> Iterator[str]:
+    """Simpson's paradox: the pooled gap and the gap within strata point opposite ways."""
+    comparison = facet.comparison
+    if not {"strata", "decision"} <= comparison.inputs:
+        return
+    pooled = facet.measured("DPL" if comparison.decision == "label" else "DPPL").value
+    within = facet.measured("mh_odds_ratio")
+    turned = np.flatnonzero((np.round(pooled, 12) * np.sign(np.round(within.value - 1, 12))) > 0)
+    # Of two groups, one tells the whole story.
+    for group in (
+        turned[pooled[turned] > 0] if len(comparison) == 2 and comparison.partner is None else turned[:MOST_NAMED]
+    ):
+        overall = "less" if pooled[group] > 0 else "more"
+        yield (
+            f"Warning: the pooled and the stratified gap point opposite ways (Simpson's paradox). Over all rows, "
+            f"{comparison.name(group)} gets positive {comparison.decision}s {overall} often than "
+            f"{comparison.reference_name(group)}, by {figure(abs(pooled[group]), 'share').rstrip('%')} points. "
+            f"{within.finding(group).reading}"
+        )
+
+
+def _other_columns(census: Census) -> Iterator[str]:
+    for role, effect in (("stratum", "left out of the metrics within strata"), ("segment", "in no segment")):
+        if role in census.plan.keys:
+            column, words = census.plan.keys[role].column, census.words[role]
+            yield from _merges(column, words)
+            if unknown := census.rows - round(sum(words.people)):
+                yield f"{column} is unknown in {counted(unknown, 'row')}. They are {effect}."
+    if features := census.features:
+        if features.text:
+            yield f"The flip test took these features as categories, not numbers: {listing(features.text)}."
+        if features.incomplete_rows:
+            yield f"Left out of the flip test for lack of a feature: {counted(features.incomplete_rows, 'row')}."
+    if census.plan.score and not census.has_scores:
+        yield f"{census.plan.score} is missing in every row."
+
+
+def _not_computed(census: Census, inputs: frozenset[str]) -> Iterator[str]:
+    asked = [canonical(name) for name in census.plan.settings.metrics] or ["default"]
+    ids = dict.fromkeys(id for name in asked for id in SETS.get(name, ()))
+    unlocks: dict[str, list[str]] = {}
+    for id in ids:
+        if lacking := [need for need in CATALOGUE[id].needs if need not in inputs]:
+            unlocks.setdefault(lacking[0], []).append(id)
+    if unlocks:
+        parts = [
+            f"{', '.join(found) if len(found) <= 4 else counted(len(found), 'metric')} without {SUPPLIES[need]}"
+            for need, found in unlocks.items()
+            if need != "decision"
+        ]
+        yield f"Not computed: {'; '.join(parts)}."

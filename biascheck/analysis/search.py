@@ -1,0 +1,152 @@
+"""The subgroups that are served worst, with a correction for how many were tried."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from biascheck.analysis.measured import quietly
+from biascheck.counting.census import Census
+from biascheck.counting.subgroups import VALUES_SEARCHED, Columns, Conditions, Subgroups, subgroups
+from biascheck.display import counted, digits_apart, figure
+from biascheck.errors import InputError, listing, quoted, suggestion
+from biascheck.metrics import choose
+from biascheck.metrics.comparison import Region
+from biascheck.metrics.estimate import FEW_ROWS, wilson
+from biascheck.metrics.rates import BASE_RATE, ERROR_RATE, REGIONS, SELECTION_RATE
+from biascheck.metrics.significance import p_of, z_of
+from biascheck.results import Frozen, Search, Subgroup
+from biascheck.settings import Settings
+from biascheck.sources.arrays import Floats, Ints
+from biascheck.sources.source import Source
+
+MOST_SHOWN = 10
+WORSE_WHEN_HIGH = ("error_rate", "fpr", "fnr", "fdr", "for")
+
+
+class Target(NamedTuple):
+    """The rate to search by. `harm` is the part of `whole` that it is worse to be in."""
+
+    id: str
+    noun: str
+    harm: Region
+    whole: Region
+    is_harm: bool
+
+
+def search_target(settings: Settings, inputs: frozenset[str]) -> Target:
+    named = (
+        settings.search_metric or ("error_rate" if inputs.issuperset(ERROR_RATE.needs) else "favourable_rate")
+    ).lower()
+    if named == "favourable_rate":
+        if "decision" not in inputs:
+            raise InputError("--search needs a label or a prediction.")
+        part, whole = REGIONS[SELECTION_RATE.id if "prediction" in inputs else BASE_RATE.id]
+        harm = part if settings.adverse else tuple(set(whole) - set(part))
+        return Target(named, "favourable rate", harm, whole, False)
+    if named not in REGIONS:
+        known = [*REGIONS, "favourable_rate"]
+        raise InputError(
+            f"--search-metric cannot be {quoted(named)}.{suggestion(named, known)} It takes {listing(known, 20)}."
+        )
+    (metric,), (part, whole) = choose([named], inputs), REGIONS[named]
+    is_harm = named in WORSE_WHEN_HIGH or (settings.adverse and named in (BASE_RATE.id, SELECTION_RATE.id))
+    return Target(named, metric.title.lower(), part if is_harm else tuple(set(whole) - set(part)), whole, is_harm)
+
+
+def _rate(sums: Floats) -> tuple[Floats, Floats]:
+    """The rate of harm and its effective size. With one row of sums, they are plain counts."""
+    weights, squares = sums[-2:] if len(sums) > 1 else (sums[0], sums[0])
+    weight = weights.sum(axis=-1)
+    return np.clip(weights[..., 1] / weight, 0, 1), np.nan_to_num(weight**2 / squares.sum(axis=-1))
+
+
+def _evidence(part: Floats, whole: Floats) -> Floats:
+    """How much worse the part is than the rest of the whole, as a z score.
+
+    It is the root of the likelihood ratio, as the usual z test is too bold this far out in the tail.
+    """
+    (own, size), (other, other_size) = _rate(part), _rate(whole - part)
+    pooled = (own * size + other * other_size) / (size + other_size)
+
+    def surprise(rate: Floats) -> Floats:
+        return np.asarray(
+            sum(np.where(p > 0, p * np.log(p / q), 0) for p, q in ((rate, pooled), (1 - rate, 1 - pooled)))
+        )
+
+    evidence: Floats = np.nan_to_num(
+        np.sign(own - other) * np.sqrt(np.maximum(2 * (size * surprise(own) + other_size * surprise(other)), 0))
+    )
+    return evidence
+
+
+def _candidates(tables: dict[Columns, Floats], least: float) -> Iterator[tuple[Columns, Ints]]:
+    for columns, table in tables.items():
+        if columns:
+            named = table[0][(slice(-1),) * len(columns)]
+            yield columns, np.argwhere(named.sum(axis=-1) >= least)
+
+
+def _sums(tables: dict[Columns, Floats], columns: Columns, levels: Ints) -> Floats:
+    return tables[columns][(slice(None), *levels.T)] if columns else tables[()][:, None]
+
+
+def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list[tuple[Conditions, Floats, Floats]]]:
+    """How many were tried and, for each one found, its sums and those of all rows."""
+    tables = space.count()
+    candidates = list(_candidates(tables, least))
+    tried = sum(len(levels) for _, levels in candidates)
+    needed = z_of((1 - settings.confidence) / max(tried, 1))
+    ranked = []
+    for columns, levels in candidates:
+        # Against all rows first, which leaves few to set against each broader subgroup.
+        for places in (found for size in range(len(columns)) for found in combinations(range(len(columns)), size)):
+            broader = _sums(tables, tuple(columns[at] for at in places), levels[:, list(places)])
+            levels = levels[_evidence(_sums(tables, columns, levels), broader) > needed]
+        sure_rates = wilson(*_rate(_sums(tables, columns, levels)), needed)[0]
+        ranked += [(rate, columns, own) for rate, own in zip(sure_rates, levels, strict=True)]
+    found: list[tuple[Conditions, Floats, Floats]] = []
+    left = tables
+    for _, columns, levels in sorted(ranked, key=lambda entry: (-entry[0], len(entry[1]))):
+        if len(found) < MOST_SHOWN and _evidence(_sums(left, columns, levels[None]), left[()][:, None])[0] > needed:
+            conditions = dict(zip(columns, levels.tolist(), strict=True))
+            set_aside = space.count(conditions, [earlier for earlier, *_ in found])
+            left = {own: table - set_aside[own] for own, table in left.items()}
+            found.append((conditions, _sums(tables, columns, levels[None]), tables[()][:, None]))
+    return tried, found
+
+
+@quietly
+def search(source: Source, census: Census, target: Target) -> Search:
+    settings = census.plan.settings
+    least = max(settings.min_group_size.rows(census.rows), 1) if settings.min_group_size else FEW_ROWS
+    hits = np.where(np.isin(np.arange(9), target.whole), np.isin(np.arange(9), target.harm), -1).astype(np.int8)
+    columns = tuple(key.column for key in census.plan.search)
+    with subgroups(source, census, hits.take) as space:
+        tried, found = _find(space, settings, least) if space else (0, [])
+        levels = space.levels if space else []
+    shown = []
+    for conditions, sums, everyone in found:
+        named = {columns[column]: levels[column][level] for column, level in conditions.items()}
+        (rate, size), rest = _rate(sums), _rate(everyone - sums)[0]
+        rate, rest = (rate, rest) if target.is_harm else (1 - rate, 1 - rest)
+        low, high = wilson(rate, size, z_of(1 - settings.confidence))
+        value, other, rows = rate.item(), rest.item(), round(sums[0].sum())
+        extra = digits_apart(value, other, "share")
+        reading = (
+            f"Where {' and '.join(f'{column} is {level}' for column, level in named.items())}, the {target.noun} is "
+            f"{figure(value, 'share', extra)}, against {figure(other, 'share', extra)} in the other rows."
+        )
+        p_value = min(p_of(_evidence(sums, everyone)).item() * tried, 1)
+        shown.append(
+            Subgroup(Frozen(named), rows, target.id, value, (low.item(), high.item()), other, p_value, reading)
+        )
+    count = f"{len(shown)} stand{'s' * (len(shown) == 1)}" if shown else "none stands"
+    verdict = (
+        f"Of {counted(tried, 'subgroup')} tried, each of at least {least:,.0f} rows, "
+        f"{count} out from chance in the {target.noun}."
+    )
+    if crowded := [column for column, names in zip(columns, levels, strict=False) if len(names) == VALUES_SEARCHED]:
+        verdict += f" Only the {VALUES_SEARCHED} commonest values of {listing(crowded)} were searched."
+    return Search(columns, target.id, tried, tuple(shown), verdict)

@@ -1,0 +1,116 @@
+"""The few gaps with the most evidence. A gap ranks by the end of its interval that is nearest to no gap."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from biascheck.analysis.facets import FacetAnalysis, Scope
+from biascheck.analysis.measured import quietly
+from biascheck.display import counted, figure, p_text, plain_number
+from biascheck.metrics.metric import Quantity
+from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
+from biascheck.metrics.scores import MEAN_SCORE
+from biascheck.metrics.significance import holm
+from biascheck.results import Highlight, Summary
+from biascheck.sources.arrays import Floats
+
+MOST_HIGHLIGHTS = 5
+
+
+class Gaps(NamedTuple):
+    """One quantity's gaps in one facet. `harm` is the least that each group is worse off by, on a scale of 0 to 1."""
+
+    segment: str | None
+    facet: FacetAnalysis
+    quantity: Quantity
+    value: Floats
+    bounds: Floats
+    harm: Floats
+    advantage: Floats
+    p_values: Floats
+
+
+def _quantities(inputs: frozenset[str]) -> list[Quantity]:
+    found = [SELECTION_RATE, FPR, FNR, BASE_RATE] if "prediction" in inputs else [MEAN_SCORE, BASE_RATE]
+    return [quantity for quantity in found if inputs.issuperset(quantity.needs)]
+
+
+@quietly
+def _gaps(segment: str | None, facet: FacetAnalysis, quantity: Quantity) -> Gaps:
+    comparison, level, scores = facet.comparison, facet.measured(quantity.id), facet.counts.scores
+    gap = quantity.difference(comparison)
+    bounds = np.array(gap.at(level.z))
+    # More errors are worse. More positives are worse only if they are adverse.
+    sign = 1.0 if quantity in (FPR, FNR) or comparison.settings.adverse else -1.0
+    if quantity is MEAN_SCORE and scores:
+        sign /= scores.edges[-1] - scores.edges[0]
+    harm, advantage = (sign * bounds).min(axis=0), (-sign * bounds).min(axis=0)
+    # Of two groups, each gap is the other's mirror and no second finding.
+    is_mirror = (len(comparison) == 2 and comparison.partner is None) & (harm < advantage)
+    p_values = np.where(comparison.is_small | is_mirror | np.isnan(harm), np.nan, level.p_values)
+    return Gaps(segment, facet, quantity, gap.value, bounds, harm, advantage, p_values)
+
+
+def worst_first(facet: FacetAnalysis) -> list[int]:
+    comparison = facet.comparison
+    harms = [_gaps(None, facet, quantity).harm for quantity in _quantities(comparison.inputs)]
+    harm = np.fmax.reduce([np.full(len(comparison), -np.inf), *harms])
+    return list(np.lexsort((-comparison.people, -harm, comparison.is_small)).tolist())
+
+
+def _clear(all_gaps: Sequence[Gaps]) -> Iterator[tuple[int, float, Gaps, int, float]]:
+    """The gaps that stand after correction: (rank within their kind, strength, gaps, group, corrected p)."""
+    if not all_gaps:
+        return
+    corrected = holm(np.concatenate([gaps.p_values for gaps in all_gaps]))
+    for gaps, p_values in zip(all_gaps, np.split(corrected, np.cumsum([len(g.value) for g in all_gaps])), strict=False):
+        is_clear = p_values < 1 - gaps.facet.comparison.settings.confidence
+        # A favoured group is named only where no harmed one stands out.
+        strength = gaps.harm if (is_clear & (gaps.harm > 0)).any() else gaps.advantage
+        groups = np.flatnonzero(is_clear & (strength > 0))
+        for rank, group in enumerate(groups[np.argsort(-strength[groups], kind="stable")][:MOST_HIGHLIGHTS]):
+            yield rank, strength[group], gaps, int(group), float(p_values[group])
+
+
+def _highlight(gaps: Gaps, group: int, p_value: float) -> Highlight:
+    facet, value, (low, high) = gaps.facet, float(gaps.value[group]), gaps.bounds[:, group].tolist()
+    size, *ends = (
+        figure(abs(number), gaps.quantity.unit).rstrip("%") for number in (value, *sorted((low, high), key=abs))
+    )
+    level = plain_number(facet.comparison.settings.confidence * 100)
+    evidence = (
+        f"A gap of {size}{' points' * (gaps.quantity.unit == 'share')} ({level}% interval {' to '.join(ends)}; "
+        f"{p_text(p_value)}), in a group of {counted(facet.comparison.people[group], 'row')}."
+    )
+    reading = facet.measured(gaps.quantity.id).finding(group).reading.split("; whom that favours")[0].rstrip(".") + "."
+    names = gaps.segment, facet.counts.facet, facet.counts.groups[group], gaps.quantity.id
+    return Highlight(*names, reading, value, (low, high), p_value, evidence)
+
+
+def summarise(scopes: Sequence[Scope]) -> Summary:
+    whole, *segments = scopes
+    quantities = _quantities(whole.overall.comparison.inputs)
+    overall = [_gaps(None, facet, quantity) for facet in whole.facets for quantity in quantities]
+    local = [
+        _gaps(scope.name, facet, quantity)
+        for scope in segments
+        for facet in scope.facets
+        for quantity in quantities[:1]
+    ]
+    # The strongest gap of each kind comes before a second one of any, and one place is kept for a segment.
+    in_segment = sorted(_clear(local), key=lambda found: -found[1])[:1]
+    chosen = sorted(_clear(overall), key=lambda found: (found[0], -found[1]))[: MOST_HIGHLIGHTS - len(in_segment)]
+    ranked = sorted(chosen, key=lambda found: -found[1]) + in_segment
+    tests = sum(int(np.count_nonzero(~np.isnan(gaps.p_values))) for gaps in overall + local)
+    if ranked:
+        them = "these" if ranked[1:] else "this"
+        verdict = f"Chance alone is unlikely to explain {them}, allowing for {counted(tests, 'comparison')}."
+    elif tests:
+        verdict = (
+            f"No gap in the main rates stands out from chance, in {counted(tests, 'comparison')}. "
+            "That does not show that there is none: the intervals say how large one could be."
+        )
+    else:
+        verdict = "No rates could be compared: that takes two groups, and a label, a prediction or a score."
+    return Summary(tuple(_highlight(*found[2:]) for found in ranked), verdict)

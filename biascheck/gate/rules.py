@@ -1,0 +1,69 @@
+"""Refuses, before any counting, a rule that cannot work."""
+
+from collections.abc import Collection
+
+from biascheck.analysis.facets import name_key
+from biascheck.display import plain_number, range_text
+from biascheck.errors import InputError, listing, quoted, suggestion
+from biascheck.metrics import choose, lookup
+from biascheck.metrics.metric import Metric
+from biascheck.settings import Settings
+from biascheck.settings.rules import Rule
+from biascheck.settings.values import COMPARE
+
+# Under --adverse, the harmed group is the one above 1 in these.
+RATIOS_OF_POSITIVES = ("DI", "selection_rate_ratio", "base_rate_ratio")
+
+
+def with_catalogue_id(rule: Rule) -> Rule:
+    return rule._replace(metric=lookup(rule.metric).id)
+
+
+def checked_rules(settings: Settings, facets: Collection[str], inputs: frozenset[str]) -> list[Rule]:
+    rules = list(dict.fromkeys(map(with_catalogue_id, settings.fail_if)))
+    waived = [waiver.rule for waiver in settings.waive if waiver.rule]
+    for rule in waived:
+        lookup(rule.metric)
+    for facet in [rule.facet for rule in rules] + [waiver.facet for waiver in settings.waive]:
+        if facet is not None and name_key(facet) not in map(name_key, facets):
+            raise InputError(
+                f"A rule or waiver names {quoted(facet)}, which is not a facet.{suggestion(facet, facets)} "
+                f"The facets are {listing(facets)}."
+            )
+    for rule in rules:
+        (metric,) = choose([rule.metric], inputs)
+        if problem := _problem(rule, metric, settings) or _misses_the_harmed(rule, rules, settings):
+            raise InputError(f"The rule {quoted(str(rule))} cannot work: {problem}")
+    return rules
+
+
+def _problem(rule: Rule, metric: Metric, settings: Settings) -> str | None:
+    low, high = metric.range
+    if rule.wrapper and metric.parity is None and (rule.wrapper == "worse" or low >= 0):
+        return f"{metric.id} is a group's own value, with no parity. Use a gap or a ratio, or '{metric.id}<...'."
+    if rule.wrapper == "abs" and metric.is_ratio:
+        return f"a ratio's parity is 1. Use two rules, such as '{metric.id}<0.8' and '{metric.id}>1.25'."
+    if rule.wrapper == "worse":
+        if rule.operator.startswith("<"):
+            return "worse() grows as things get worse, so it takes > or >=."
+        if not settings.baseline and not {"prediction", "decision"} & set(metric.needs):
+            return f"{metric.id} does not use the prediction, so --versus cannot change it. Use --baseline."
+    if metric.is_overall and (rule.facet or rule.group):
+        return f"{metric.id} has no facet."
+    if rule.wrapper:
+        low, high = 0, 1 if metric.is_ratio else max(-low, high)
+    can_fire = any(COMPARE[rule.operator](end, rule.limit) for end in (low, high))
+    if not (can_fire and low <= rule.limit <= high):
+        return f"the value runs from {range_text((low, high))}, so that limit decides nothing. Write 10% as 0.1."
+    return None
+
+
+def _misses_the_harmed(rule: Rule, rules: list[Rule], settings: Settings) -> str | None:
+    if not (settings.adverse and rule.metric in RATIOS_OF_POSITIVES and rule.operator[0] == "<"):
+        return None
+    if any(other.metric == rule.metric and other.operator[0] == ">" and not other.wrapper for other in rules):
+        return None
+    upper = plain_number(round(1 / rule.limit, 3)) if 0 < rule.limit < 1 else "1.25"
+    return (
+        f"with --adverse, the harmed group is the one above 1. Add '{rule.metric}>{upper}', or use 'impact_ratio<0.8'."
+    )

@@ -1,0 +1,120 @@
+"""A verdict for each group, and the words for one that does not pass."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from biascheck.analysis.facets import FacetAnalysis
+from biascheck.display import counted, digits_apart, figure, p_text, plain_number, span
+from biascheck.gate.evidence import Evidence
+from biascheck.metrics.significance import z_of
+from biascheck.results import Check
+from biascheck.settings.rules import Rule
+from biascheck.sources.arrays import Floats, Ints, Mask
+
+
+class Case(NamedTuple):
+    """One rule on the chosen groups of one facet."""
+
+    rule: Rule
+    segment: str | None
+    facet: FacetAnalysis
+    groups: Ints
+    is_skipped: Mask
+    evidence: Evidence
+
+
+def checks_of(case: Case, corrected: Floats, tests: int) -> Iterator[Check]:
+    rule, facet, evidence = case.rule, case.facet, case.evidence
+    measured, settings = facet.measured(rule.metric), facet.comparison.settings
+    is_overall, text = measured.metric.is_overall, str(rule)
+    for group, p_value in zip(case.groups.tolist(), corrected.tolist(), strict=True):
+        name, member = (None, None) if is_overall else (facet.counts.facet, facet.counts.groups[group])
+        value, (low, high) = float(evidence.value[group]), evidence.bounds[:, group].tolist()
+        interval = (low, high) if math.isfinite(value) and low <= high and measured.estimate.bounds else None
+        check = Check(
+            text,
+            rule.metric,
+            case.segment,
+            name,
+            member,
+            "pass",
+            value,
+            interval,
+            None if math.isnan(p_value) else p_value,
+        )
+        if case.is_skipped[group]:
+            why = "It is the reference." if measured.is_exempt[group] else "It is smaller than --min-group-size."
+            yield check._replace(verdict="skipped", message=why)
+        elif math.isnan(value):
+            remedy = "Set --min-group-size, or waive it in the config file."
+            yield check._replace(verdict="inconclusive", message=f"{_why_undefined(case, group)} {remedy}")
+        elif not evidence.is_past[group]:
+            check = check._replace(crosses_limit=bool(evidence.crosses[group]))
+            if check.crosses_limit and settings.strict:
+                rows = _rows_to_decide(case, check, group, rule.limit, measured.z)
+                stated = _statement(case, check, group, "within the limit, but --strict needs its whole interval to be")
+                check = check._replace(
+                    verdict="inconclusive", rows_to_decide=rows, message=stated + _more_rows(case, group, rows)
+                )
+            yield check
+        elif p_value < measured.alpha or not measured.metric.has_test:
+            yield check._replace(verdict="fail", message=_statement(case, check, group, "past the limit"))
+        else:
+            rows = _rows_to_decide(case, check, group, evidence.null, z_of(measured.alpha / max(tests, 1)))
+            chance = (
+                f" ({p_text(p_value)}, allowing for {counted(tests, 'check')})" if check.p_value is not None else ""
+            )
+            stated = _statement(case, check, group, f"past the limit, but that could be chance{chance}")
+            yield check._replace(
+                verdict="inconclusive",
+                forgivable=True,
+                rows_to_decide=rows,
+                message=stated + _more_rows(case, group, rows),
+            )
+
+
+def _why_undefined(case: Case, group: int) -> str:
+    measured = case.facet.measured(case.rule.metric)
+    if math.isnan(measured.value[group]):
+        return measured.finding(group).reading
+    return f"There is no earlier {case.rule.metric} to compare with: the group is new, or it was not finite."
+
+
+def _statement(case: Case, check: Check, group: int, standing: str) -> str:
+    rule, measured = case.rule, case.facet.measured(case.rule.metric)
+    extra = digits_apart(abs(check.value) if rule.wrapper == "abs" else check.value, rule.limit)
+    level = plain_number(case.facet.comparison.settings.confidence * 100)
+    interval = f" ({level}% interval {span(check.interval, extra=extra)})" if check.interval else ""
+    subject = f"{rule.metric} is {figure(check.value, extra=extra)}"
+    if case.evidence.before is not None:
+        subject = (
+            f"{rule.metric} went from {figure(case.evidence.before[group])} to {figure(measured.value[group])}, "
+            f"farther from parity by {figure(check.value, extra=extra)}"
+        )
+    return f"{subject}{interval}: {standing}. {measured.finding(group).reading}"
+
+
+def _rows_to_decide(case: Case, check: Check, group: int, null: float, needed: float) -> int | None:
+    """The group's size at which the same value would be `needed` standard errors from `null`."""
+    p_value, level = case.evidence.p_values[group], case.facet.measured(check.metric).z
+    if null == case.evidence.null and 0 < p_value < 0.9:
+        reached = z_of(p_value)
+    elif check.interval:
+        null = math.copysign(null, check.value) if case.rule.wrapper == "abs" else null
+        reach = abs(check.interval[null > check.value] - check.value)
+        reached = level * abs(null - check.value) / reach if reach else 0
+    else:
+        return None
+    if not reached > 1e-3:
+        return None
+    rows = case.facet.comparison.people[group] * max((needed / reached) ** 2, 1.2)
+    step = 10 ** max(int(math.log10(rows)) - 1, 0)
+    return int(math.ceil(rows / step) * step)
+
+
+def _more_rows(case: Case, group: int, rows: int | None) -> str:
+    if rows is None:
+        return ""
+    now = case.facet.comparison.people[group]
+    return f" About {rows:,} rows in this group instead of {now:,.0f}, and the others grown alike, would decide."

@@ -1,0 +1,114 @@
+"""Every group beside its reference. The rest is the total less the group, so cost is never rows × groups."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, Counts
+from biascheck.metrics.estimate import Estimate, proportion
+from biascheck.settings import Settings
+from biascheck.sources.arrays import Floats, Ints, Mask
+
+# A side's nine cells: each label (negative, positive, unknown) with each prediction.
+Region = tuple[int, ...]
+TN, FP, FN, TP = (0,), (1,), (3,), (4,)
+NEGATIVE_LABELS, POSITIVE_LABELS = (0, 1, 2), (3, 4, 5)
+NEGATIVE_PREDICTIONS, POSITIVE_PREDICTIONS = (0, 3, 6), (1, 4, 7)
+BOTH_KNOWN, ALL_ROWS = TN + FP + FN + TP, tuple(range(9))
+ABSENT = -1
+VAGUE_NAMES = frozenset({"true", "false", "yes", "no", "y", "n", "other", "none", "unknown", "all", "rest", "na"})
+
+
+class Side(NamedTuple):
+    """`who` stands for the side in a reading. `pick` takes sums by group to this side's sums."""
+
+    who: str
+    cells: Floats
+    pick: Callable[[Floats], Floats]
+    of: "Comparison"
+
+    def sums(self, region: Region) -> Floats:
+        return np.asarray(sum(self.cells[:, :, cell] for cell in region))
+
+    def weight(self, region: Region) -> Floats:
+        return np.asarray(self.sums(region)[WEIGHT])
+
+    def rate(self, part: Region, whole: Region, noun: str) -> Estimate:
+        sums = self.sums(whole)
+        return proportion(self.weight(part) / sums[WEIGHT], effective_size(sums), f"{self.who} has no {noun}")
+
+
+def effective_size(sums: Floats) -> Floats:
+    """(Σw)² / Σw², which without weights is the number of people."""
+    return np.where(sums[SQUARE] > 0, sums[WEIGHT] * (sums[WEIGHT] / sums[SQUARE]), 0)
+
+
+class Comparison:
+    """`partner` has each group's reference group, or is None where the reference is the rest."""
+
+    def __init__(self, counts: Counts, settings: Settings, inputs: frozenset[str], partner: Ints | None = None) -> None:
+        self.counts, self.settings, self.inputs, self.partner = counts, settings, inputs, partner
+        cells = counts.by_group(counts.label, counts.prediction).reshape(3, -1, 9)
+        self.unknown = cells[:, -1]
+        self.group = Side("{group}", cells[:, :-1], lambda sums: sums, self)
+        self.reference = Side("{reference}", self.of_reference(cells[:, :-1]), self.of_reference, self)
+        self.people = self.group.sums(ALL_ROWS)[PEOPLE]
+        least = settings.min_group_size.rows(self.people.sum()) if settings.min_group_size else 0
+        self.is_small: Mask = self.people < least
+        self._cache: dict[object, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.counts.groups)
+
+    def of_reference(self, sums: Floats) -> Floats:
+        if self.partner is None:
+            return np.asarray(sums.sum(axis=1, keepdims=True) - sums)
+        return np.concatenate([sums, np.zeros((len(sums), 1, *sums.shape[2:]))], axis=1)[:, self.partner]
+
+    @property
+    def is_reference(self) -> Mask:
+        return np.zeros(len(self), bool) if self.partner is None else self.partner == np.arange(len(self))
+
+    @property
+    def decision(self) -> str:
+        """What favourable rates are counted on: the predictions or, without them, the labels."""
+        return "prediction" if "prediction" in self.inputs else "label"
+
+    def favourable(self, side: Side) -> Estimate:
+        on_labels = self.decision == "label"
+        no, yes = (NEGATIVE_LABELS, POSITIVE_LABELS) if on_labels else (NEGATIVE_PREDICTIONS, POSITIVE_PREDICTIONS)
+        return side.rate(no if self.settings.adverse else yes, no + yes, f"{self.decision}s")
+
+    def against(self, partner: Ints | None) -> "Comparison":
+        return Comparison(self.counts, self.settings, self.inputs, partner)
+
+    def with_cells(self, group: Floats, reference: Floats) -> "Comparison":
+        """The same comparison, had the two sides held these counts."""
+        other = copy(self)
+        other.group = self.group._replace(cells=group, of=other)
+        other.reference = self.reference._replace(cells=reference, of=other)
+        other._cache = {}
+        return other
+
+    def once(self, work: Callable[..., Any], *arguments: object) -> Any:
+        """`work(self, *arguments)`, for results that several metrics share."""
+        if (work, arguments) not in self._cache:
+            self._cache[work, arguments] = work(self, *arguments)
+        return self._cache[work, arguments]
+
+    def name(self, group: int) -> str:
+        """A group as a sentence names it. "1" or "<25" means nothing without its column."""
+        named = zip(self.counts.columns, self.counts.parts[group], strict=False)
+        parts = [part if _speaks_for_itself(part) else f"{column} {part}" for column, part in named]
+        return " + ".join(parts) or self.counts.groups[group]
+
+    def reference_name(self, group: int) -> str:
+        if self.partner is None:
+            return self.name(1 - group) if len(self) == 2 else "the rest"
+        return "the reference" if self.partner[group] == ABSENT else self.name(int(self.partner[group]))
+
+
+def _speaks_for_itself(value: str) -> bool:
+    return value[0].isalpha() and value.lower() not in VAGUE_NAMES

@@ -1,0 +1,144 @@
+"""How far apart the two sides' label distributions are."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from biascheck.counting.counts import WEIGHT, totals
+from biascheck.metrics.comparison import Comparison, effective_size
+from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, wilson
+from biascheck.metrics.metric import Measure
+from biascheck.metrics.significance import SMALL_EXPECTED, chi_square, p_of, two_rates, z_of
+from biascheck.sources.arrays import Floats
+
+CELLS_AT_ONCE = 100_000
+
+
+class Shares(NamedTuple):
+    """For some groups, each class's share on both sides, and the sides' effective sizes."""
+
+    groups: slice
+    own: Floats
+    other: Floats
+    own_size: Floats
+    other_size: Floats
+
+
+def _shares(comparison: Comparison) -> Iterator[Shares]:
+    """A few groups at a time, since groups × classes may be large."""
+    counts, classes = comparison.counts, len(comparison.counts.classes)
+    known = (counts.label_class < classes) & (counts.group < len(comparison))
+    group, label_class, sums = counts.group[known], counts.label_class[known], counts.sums[:, known]
+    in_reference = slice(None) if comparison.partner is None else group == comparison.partner[0]
+    reference = totals(sums[:, in_reference], (label_class[in_reference],), (classes,))[:, None]
+    step = CELLS_AT_ONCE // classes
+    for start in range(0, len(comparison), step):
+        stop = min(start + step, len(comparison))
+        rows = (start <= group) & (group < stop)
+        own = totals(sums[:, rows], (group[rows] - start, label_class[rows]), (stop - start, classes))
+        sides = own, reference - own * (comparison.partner is None)
+        own_share, other_share = (side[WEIGHT] / side[WEIGHT].sum(axis=1, keepdims=True) for side in sides)
+        own_size, other_size = (effective_size(side.sum(axis=2, keepdims=True)) for side in sides)
+        yield Shares(slice(start, stop), own_share, other_share, own_size, other_size)
+
+
+def _each(comparison: Comparison, work: Callable[[Shares], object]) -> Floats:
+    return np.concatenate([np.asarray(work(shares), float) for shares in _shares(comparison)], axis=-1)
+
+
+def _widest_gap(comparison: Comparison) -> Floats:
+    """The class whose shares differ most, those shares, and the sides' sizes. Of two classes, it is the last."""
+
+    def widest(shares: Shares) -> object:
+        gaps = np.round(np.nan_to_num(np.abs(shares.own - shares.other)), 12)
+        at = gaps.shape[1] - 1 - gaps[:, ::-1].argmax(axis=1, keepdims=True)
+        own, other = (np.take_along_axis(side, at, 1) for side in (shares.own, shares.other))
+        return np.hstack([at, own, other, shares.own_size, shares.other_size]).T
+
+    return _each(comparison, widest)
+
+
+def _homogeneity(comparison: Comparison) -> Floats:
+    """Pearson's test. Where a class is too rare for it, the most unusual class's own test, corrected."""
+
+    def test(shares: Shares) -> Floats:
+        _, own, other, own_size, other_size = shares
+        pooled = (own * own_size + other * other_size) / (own_size + other_size)
+        terms = np.where(pooled > 0, (own - other) ** 2 / pooled / (1 / own_size + 1 / other_size), 0)
+        classes = np.count_nonzero(pooled > 0, axis=1)
+        at = np.nan_to_num(terms / (1 - pooled)).argmax(axis=1, keepdims=True)
+        own_hits, other_hits = np.take_along_axis(own, at, 1) * own_size, np.take_along_axis(other, at, 1) * other_size
+        single = two_rates(own_hits, own_size, other_hits, other_size)[:, 0] * np.where(classes > 2, classes, 1)
+        is_sparse = ((pooled > 0) & (pooled * np.minimum(own_size, other_size) < SMALL_EXPECTED)).any(axis=1)
+        return np.where(is_sparse | (classes <= 2), np.minimum(single, 1), chi_square(terms.sum(axis=1), classes - 1.0))
+
+    return _each(comparison, test)
+
+
+def _ends(shares: Shares, z: Z, size: Callable[[Floats, Floats], Floats]) -> object:
+    """The divergence with each class's two shares as near together, and as far apart, as their intervals allow."""
+    _, own, other, own_size, other_size = shares
+    z = z[shares.groups, None] if isinstance(z, np.ndarray) else z
+    if own.shape[1] > 2:
+        z = np.vectorize(z_of)(np.maximum(p_of(np.asarray(z)) / own.shape[1], 1e-300))
+    # Two intervals that just touch would be a stricter test than the level asks for.
+    z = z * np.sqrt(own_size + other_size) / (np.sqrt(own_size) + np.sqrt(other_size))
+    (low, high), (other_low, other_high) = wilson(own, own_size, z), wilson(other, other_size, z)
+    near = np.clip(other, low, high)
+    is_up = high - other_low > other_high - low
+    apart = [(np.where(up, high, low), np.where(up, other_low, other_high)) for up in (is_up, ~is_up, own > other)]
+    return size(near, np.clip(near, other_low, other_high)), np.max([size(*pair) for pair in apart], axis=0)
+
+
+def _excess(first: Floats, second: Floats) -> Floats:
+    """A class's term of KL, with an offset that sums to 0 and makes every term at least 0."""
+    return np.maximum(np.where(first == 0, 0, first * np.log(first / second)) - first + second, 0)
+
+
+def kl(own: Floats, other: Floats) -> Floats:
+    return np.asarray(_excess(other, own).sum(axis=1))
+
+
+def js(own: Floats, other: Floats) -> Floats:
+    middle = (own + other) / 2
+    return np.asarray((_excess(own, middle) + _excess(other, middle)).sum(axis=1) / 2)
+
+
+def lp(own: Floats, other: Floats) -> Floats:
+    return np.asarray(np.linalg.norm(own - other, axis=1))
+
+
+def tvd(own: Floats, other: Floats) -> Floats:
+    return np.asarray(np.abs(own - other).sum(axis=1) / 2)
+
+
+def ks(own: Floats, other: Floats) -> Floats:
+    return np.asarray(np.abs(own - other).max(axis=1))
+
+
+def divergence(size: Callable[[Floats, Floats], Floats]) -> Measure:
+    def measure(comparison: Comparison) -> Estimate:
+        value = _each(comparison, lambda shares: size(shares.own, shares.other))
+        widest, own, other, own_size, other_size = comparison.once(_widest_gap)
+
+        def bounds(z: Z) -> tuple[Floats, Floats]:
+            low, high = _each(comparison, lambda shares: _ends(shares, z, size))
+            return low, high
+
+        causes = (
+            (own_size == 0, "{group} has no labels"),
+            (other_size == 0, "{reference} has no labels"),
+            (np.isinf(value), "{reference} has a class of label that {group} lacks"),
+        )
+        return Estimate(
+            value,
+            bounds,
+            causes,
+            np.minimum(own_size, other_size) < FEW_ROWS,
+            (own, other),
+            lambda: comparison.once(_homogeneity),
+            words=lambda group: {"class": comparison.counts.classes[int(widest[group])]},
+        )
+
+    return measure

@@ -1,0 +1,162 @@
+"""Metrics of the score itself, before any threshold."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from biascheck.counting.counts import OFFSET, OFFSET_SQUARE, SQUARE, WEIGHT, ScoreCells, totals
+from biascheck.counting.rows import NEGATIVE, POSITIVE, UNKNOWN
+from biascheck.metrics.comparison import Comparison, Side, effective_size
+from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, normal, proportion, wilson
+from biascheck.metrics.metric import IS_BAD, IS_GOOD, IS_POSITIVE, SCORES, Metric, Quantity
+from biascheck.sources.arrays import Floats
+
+CALIBRATION_BINS = 10
+NO_SCORES = "{} has no rows with both a label and a score"
+
+
+def _cells(comparison: Comparison) -> ScoreCells:
+    assert comparison.counts.scores
+    return comparison.counts.scores
+
+
+def _by_label(comparison: Comparison) -> Floats:
+    """Sums by group and label, with offsets from the lowest edge. Raw squares would lose a narrow spread."""
+    cells = _cells(comparison)
+    shift, sums = cells.edges[cells.bin] - cells.edges[0], cells.sums.copy()
+    sums[OFFSET_SQUARE] += shift * (2 * sums[OFFSET] + shift * sums[WEIGHT])
+    sums[OFFSET] += shift * sums[WEIGHT]
+    return totals(sums, (cells.group, cells.label), (len(comparison) + 1, 3))[:, :-1]
+
+
+def calibration_sums(comparison: Comparison) -> Floats:
+    """Sums by group, tenth of the scale and known label. OFFSET holds the sum of the scores."""
+    cells = _cells(comparison)
+    start, sums = cells.edges[cells.bin], cells.sums[: OFFSET + 1].copy()
+    sums[OFFSET] += start * sums[WEIGHT]
+    tenth = np.minimum(start * CALIBRATION_BINS + 1e-9, CALIBRATION_BINS - 1).astype(int)
+    shape = (len(comparison) + 1, CALIBRATION_BINS, 3)
+    return totals(sums, (cells.group, tenth, cells.label), shape)[:, :-1, :, :UNKNOWN]
+
+
+class Spread(NamedTuple):
+    mean: Floats
+    variance: Floats
+    size: Floats
+
+
+def _spread(side: Side) -> Spread:
+    sums, edges = side.pick(side.of.once(_by_label)).sum(axis=2), _cells(side.of).edges
+    offset, size = np.where(sums[WEIGHT] > 0, sums[OFFSET] / sums[WEIGHT], np.nan), effective_size(sums)
+    variance = sums[OFFSET_SQUARE] / sums[WEIGHT] - offset**2
+    # What is left of equal scores after the subtraction is rounding, not spread.
+    variance = np.where(variance > 1e-13 * (edges[-1] - edges[0]) ** 2, variance * size / (size - 1), 0)
+    return Spread(edges[0] + offset, variance, size)
+
+
+def _mean_score(side: Side) -> Estimate:
+    mean, variance, size = _spread(side)
+    estimate = normal(mean, np.sqrt(variance / size), size - 1)
+    return estimate._replace(causes=((np.isnan(mean), f"{side.who} has no scores"),), few=size < FEW_ROWS)
+
+
+def _smd(comparison: Comparison) -> Estimate:
+    own, other = _spread(comparison.group), _spread(comparison.reference)
+    freedom = own.size + other.size - 2
+    pooled = ((own.size - 1) * own.variance + (other.size - 1) * other.variance) / freedom
+    gap = np.where(np.isclose(own.mean, other.mean, rtol=1e-14, atol=0), 0, own.mean - other.mean)
+    value = gap / np.sqrt(pooled)
+    # Welch's error and degrees of freedom, as the two spreads may differ.
+    noise = [side.variance / side.size for side in (own, other)]
+    welch = sum(noise) ** 2 / (noise[0] ** 2 / (own.size - 1) + noise[1] ** 2 / (other.size - 1))
+    means = MEAN_SCORE.difference(comparison)
+    return normal(value, np.sqrt(sum(noise) / pooled + value**2 / (2 * freedom)), welch)._replace(
+        causes=(*means.causes, (~(pooled > 0), "the scores do not vary within {group} or {reference}")),
+        few=means.few,
+        sides=means.sides,
+    )
+
+
+def _auc(side: Side) -> Estimate:
+    comparison, wins = side.of, side.of.counts.wins
+    assert wins
+    sums = side.pick(comparison.once(_by_label))
+    is_rest = side is comparison.reference and comparison.partner is None
+    won = wins.rest if is_rest else side.pick(wins.own[None])[0]
+    pairs = sums[WEIGHT, :, POSITIVE] * sums[WEIGHT, :, NEGATIVE]
+    value = np.where(pairs > 0, np.clip(won / pairs, 0, 1), np.nan)
+    negatives, positives, _ = effective_size(sums).T
+    # Newcombe's form of Hanley and McNeil's variance, as the size of a rate with that variance.
+    size = (
+        positives
+        * negatives
+        / (1 + ((positives + negatives) / 2 - 1) * ((1 - value) / (2 - value) + value / (1 + value)))
+    )
+    causes = (
+        (positives == 0, f"{side.who} has no positive labels with a score"),
+        (negatives == 0, f"{side.who} has no negative labels with a score"),
+    )
+    return Estimate(value, lambda z: wilson(value, size, z), causes, np.minimum(positives, negatives) < FEW_ROWS)
+
+
+def _brier(side: Side) -> Estimate:
+    sums = side.pick(side.of.once(_by_label))[:, :, :UNKNOWN]
+    shift = _cells(side.of).edges[0] - np.array([NEGATIVE, POSITIVE])
+    loss = (sums[OFFSET_SQUARE] + shift * (2 * sums[OFFSET] + shift * sums[WEIGHT])).sum(axis=1)
+    weight = sums[WEIGHT].sum(axis=1)
+    # A loss from 0 to 1 varies no more than a rate with the same mean, so Wilson's interval is a safe one.
+    rate = proportion(
+        np.where(weight > 0, loss / weight, np.nan), effective_size(sums.sum(axis=2)), NO_SCORES.format(side.who)
+    )
+    return rate._replace(trials=None, test_limit=None)
+
+
+def _calibration_error(side: Side) -> Estimate:
+    sums = side.pick(side.of.once(calibration_sums))
+    tenths, positives = sums.sum(axis=3), sums[WEIGHT, :, :, POSITIVE]
+    weight = tenths[WEIGHT].sum(axis=1)
+    value = np.where(weight > 0, np.abs(positives - tenths[OFFSET]).sum(axis=1) / weight, np.nan)
+    size = effective_size(tenths)
+    rate = (np.nan_to_num(positives / tenths[WEIGHT]) * size + 1) / (size + 2)
+    noise = np.sqrt(tenths[SQUARE] * rate * (1 - rate)) / weight[:, None]
+
+    def bounds(z: Z) -> tuple[Floats, Floats]:
+        # Chance alone leaves a gap in each tenth, which only ever adds to the error.
+        reach = z * np.linalg.norm(noise, axis=1)
+        return np.maximum(value - reach - math.sqrt(2 / math.pi) * noise.sum(axis=1), 0), value + reach
+
+    few = effective_size(tenths.sum(axis=2)) < FEW_ROWS
+    return Estimate(value, bounds, ((np.isnan(value), NO_SCORES.format(side.who)),), few)
+
+
+_FOR = "{higher} for {group} {than} for {reference}: {a} against {b}"
+
+MEAN_SCORE = Quantity(
+    "mean_score", "mean score", SCORES, ("score",), "the mean of the score", _mean_score,
+    "The mean score is " + _FOR, IS_POSITIVE, "Does one group get higher scores?", "number", (-math.inf, math.inf),
+)  # fmt: skip
+AUC = Quantity(
+    "auc", "area under the ROC curve", SCORES, ("label", "score"),
+    "the chance that a positive outscores a negative; a tie counts half", _auc,
+    "The score tells positives from negatives {better} for {group} {than} for {reference}: an AUC of {a} against {b}",
+    IS_GOOD, "Does the score rank people equally well, whatever the threshold?", "number",
+)  # fmt: skip
+BRIER = Quantity(
+    "brier", "Brier score", SCORES, ("label", "probability"), "the mean of (score − label)²", _brier,
+    "The scores' mean squared error is " + _FOR, IS_BAD, "Are the probabilities equally near the outcomes?", "number",
+)  # fmt: skip
+CALIBRATION_ERROR = Quantity(
+    "calibration_error", "calibration error", SCORES, ("label", "probability"),
+    "abs(base rate − mean score) in each tenth of the scale, weighted by rows", _calibration_error,
+    "The distance between the scores and the rates that follow them is " + _FOR, IS_BAD,
+    "Does a score of 0.7 mean a 70% chance in every group?", "number",
+)  # fmt: skip
+SMD = Metric(
+    "smd", "Standardised mean difference", SCORES, ("score",),
+    "g − r of the mean score / the pooled standard deviation",
+    (-math.inf, math.inf), 0, _smd, MEAN_SCORE.sentence, "How large is the gap in scores, whatever their scale?",
+    IS_POSITIVE, side_unit="number",
+)  # fmt: skip
+
+SCORE_METRICS = (MEAN_SCORE.level(), SMD, AUC.level(), BRIER.level(), CALIBRATION_ERROR.level())
