@@ -1,0 +1,24 @@
+"""Shows whether a data set or a model treats groups of people differently."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from biascheck.errors import GateError, InputError
+from biascheck.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from biascheck.api import audit
+    from biascheck.batches import batch
+    from biascheck.clarify import clarify_job
+    from biascheck.report import Report
+
+__all__ = ["GateError", "InputError", "Report", "__version__", "audit", "batch", "clarify_job"]
+
+# Loaded on first use, so that `biascheck --help` pays for neither NumPy nor Arrow.
+_HOMES = {"audit": "api", "batch": "batches", "clarify_job": "clarify", "Report": "report"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'biascheck' has no attribute {name!r}")
+    return getattr(import_module(f"biascheck.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""A drop-in for SageMaker Clarify's bias jobs."""

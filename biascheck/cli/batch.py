@@ -1,0 +1,42 @@
+"""`biascheck batch`."""
+
+import os
+from functools import partial
+from typing import Any
+
+import click
+
+from biascheck.cli.options import SectionedCommand, audit_options, settings_from
+from biascheck.cli.output import complain, progress, show, write
+
+EXAMPLES = """\b
+Examples:
+  biascheck batch exports/ --facet sex --out reports
+  biascheck batch 'runs/*.parquet' --facet race \\
+      --fail-if 'impact_ratio<0.8' --out reports
+"""
+
+
+@click.command(cls=SectionedCommand, params=audit_options(leave_out=["format", "output", "spark"]), epilog=EXAMPLES)
+def batch(data: tuple[str, ...], **options: Any) -> int:
+    """Audit each of many files, and index the reports.
+
+    Writes NAME.html and NAME.json for each file, and index.html, to the folder --out. A bad file stops nothing.
+    The exit code is the gravest of all files: 4, 2, 1, 3, 0.
+    """
+    settings = settings_from(**options)
+
+    from biascheck.batches import run_batch
+    from biascheck.render.annotations import batch_annotations
+    from biascheck.render.outline import batch_outline
+    from biascheck.render.table import lines
+
+    with progress("files audited") as advance:
+        results = run_batch(data, settings, advance)
+    for entry in results.entries:
+        if entry.error:
+            complain(f"Error in {entry.source}: {entry.error}")
+    show(partial(lines, batch_outline(results, f"{settings.out}")))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        write(batch_annotations(results))
+    return results.exit_code

@@ -1,0 +1,6 @@
+import click
+
+
+@click.command()
+def clarify() -> int:
+    return 0

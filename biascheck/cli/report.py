@@ -1,0 +1,47 @@
+"""`biascheck report`."""
+
+import os
+import sys
+from functools import partial
+from typing import Any
+
+import click
+
+from biascheck.cli.options import SectionedCommand, audit_options, settings_from
+from biascheck.cli.output import progress, show, write
+
+EXAMPLES = """\b
+Examples:
+  biascheck report loans.csv --facet sex --facet race -o report.html
+  biascheck report cases.parquet --facet race --label reoffended \\
+      --score risk --threshold '>=5' --adverse
+  biascheck report loans.csv --facet sex --fail-if 'impact_ratio<0.8'
+"""
+
+
+@click.command(cls=SectionedCommand, params=audit_options(leave_out=["out"]), epilog=EXAMPLES)
+def report(data: tuple[str, ...], **options: Any) -> int:
+    """Audit one data set.
+
+    DATA is CSV, TSV, Parquet, JSON Lines or xlsx. Several files, a folder or a glob are parts of one data set,
+    and - is standard input.
+    """
+    settings = settings_from(**options)
+
+    from biascheck.api import run_audit
+    from biascheck.render import render
+
+    with progress("rows read") as advance:
+        results = run_audit(data, settings, advance)
+    if settings.format == "table":
+        from biascheck.render.table import report_lines
+
+        show(partial(report_lines, results))
+    else:
+        write(render(results, settings.format))
+    if results.gate and os.environ.get("GITHUB_ACTIONS") == "true":
+        from biascheck.render.annotations import annotations
+
+        # The runner reads both streams, and a program may be reading this one.
+        (write if settings.format == "table" else sys.stderr.writelines)(annotations(results.gate))
+    return results.exit_code

@@ -1,0 +1,66 @@
+"""The results with the ways to get them out."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from biascheck.errors import GateError, InputError
+from biascheck.files import check_outputs, write_whole
+from biascheck.render import format_for, render
+from biascheck.results import Results
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Results):
+    input_paths: tuple[Path, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return dict(json.loads(self.to_json()))
+
+    def to_json(self) -> str:
+        return "".join(render(self, "json"))
+
+    def to_html(self) -> str:
+        return "".join(render(self, "html"))
+
+    def to_markdown(self) -> str:
+        return "".join(render(self, "markdown"))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """A row for each group's metric, with the columns of the CSV format."""
+        import pandas as pd
+
+        from biascheck.render.csv import COLUMNS, tidy_rows
+
+        return pd.DataFrame(tidy_rows(self), columns=COLUMNS)
+
+    def save(self, *paths: str | os.PathLike[str]) -> None:
+        """Writes each file in the format of its ending: .json, .html, .md, .csv or .xml."""
+        targets = list(map(Path, paths))
+        check_outputs(targets, self.input_paths)
+        write_whole({path: render(self, format_for(path)) for path in targets})
+
+    def assert_gate(self) -> None:
+        """Raises `GateError`, an AssertionError, wherever the command would not exit 0."""
+        __tracebackhide__ = True
+        if self.gate is None:
+            raise InputError("There is no gate to assert. Give rules, as in fail_if=['impact_ratio<0.8'].")
+        if self.gate.exit_code:
+            lines = [f"{check.rule}, {check.subject}: {check.message}" for check in self.gate.needing_attention()[:20]]
+            raise GateError("\n".join([f"The gate's verdict is {self.gate.verdict}. {self.gate.headline}", *lines]))
+
+    def __str__(self) -> str:
+        return "".join(render(self, "table"))
+
+    def __repr__(self) -> str:
+        return f"<Report of {self.inputs.source}: {self.rows:,} rows by {', '.join(f.name for f in self.facets)}>"
+
+    def _repr_html_(self) -> str:
+        from biascheck.render.html import notebook_view
+
+        return notebook_view(self)
