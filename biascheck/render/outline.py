@@ -107,8 +107,8 @@ def details(results: Results) -> Iterator[Block]:
     yield Heading(2, "Tables")
     yield Paragraph(
         f"Brackets hold the {level}% interval. {CLEAR} marks a gap from the reference with p < "
-        f"{plain_number(round(1 - results.inputs.confidence, 9))}, each test taken alone; {FEW} marks a rate that rests "
-        "on under 30 rows. `biascheck metrics ID` explains any metric.",
+        f"{plain_number(round(1 - results.inputs.confidence, 9))}, each test taken alone; {FEW} marks a rate that "
+        "rests on under 30 rows. `biascheck metrics ID` explains any metric.",
         True,
     )
     for facet in results.facets:
