@@ -16,7 +16,8 @@ from biascheck.settings import Settings
 from biascheck.sources import quotes
 from biascheck.sources.arrays import Mask, nulls, view, whole
 from biascheck.sources.header import LINES_SEARCHED, find_header
-from biascheck.sources.source import Batch, Piece, Source, Wanted
+from biascheck.sources.letters import Letters
+from biascheck.sources.source import Batch, Piece, Source, Wanted, length
 from biascheck.sources.text_file import BYTE_ORDER_MARK, LONGEST_LINE, TextFile
 
 TYPES = {"category": pa.dictionary(pa.int32(), pa.string()), "number": pa.float64(), "text": pa.string()}
@@ -38,6 +39,7 @@ class DelimitedFile(Source):
         # A quote opens a value only right after the delimiter, so spaces between the two must go.
         self.is_spaced = header.delimiter != " " and self.delimiter + b" " in (self.header_line or lines[0])
         self.numbers_are_plain = not self.points_may_group
+        self.letters: dict[str, Letters] = {}
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
         places = {name: self.require(name) for name in wanted}
@@ -61,7 +63,7 @@ class DelimitedFile(Source):
             table = self._read(rows, as_text)
             if len(rows) == len(block) and table is not None and types != as_text:
                 self.numbers_are_plain = False
-        runaway = quotes.runaway_quote(block, self.delimiter, -1 if table is None else table.num_rows)
+        runaway = quotes.runaway_quote(block, self.delimiter, -1 if table is None else length(table))
         if runaway is not None:
             raise InputError(
                 f"Line {self.file.line_at(offset + runaway)} of {self.name} opens a quote that is not closed. "
@@ -69,25 +71,33 @@ class DelimitedFile(Source):
             )
         if table is None:
             raise self._damage(offset, block)
-        return [{name: self.only_copy(name, [whole(table[str(at)]) for at in places[name]]) for name in wanted}]
+        return [{name: self.only_copy(name, [table[str(at)] for at in places[name]]) for name in wanted}]
 
-    def _read(self, block: bytes | bytearray, types: dict[str, pa.DataType]) -> pa.Table | None:
+    def _read(self, block: bytes | bytearray, types: dict[str, pa.DataType]) -> Batch | None:
         names = [str(at) for at in range(len(self.columns))]
+        letters = {at: own for at, own in list(self.letters.items()) if types.get(at) == TYPES["category"]}
         try:
-            return pyarrow.csv.read_csv(
+            table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(block)),
                 pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(block) + 1),
                 pyarrow.csv.ParseOptions(delimiter=self.delimiter.decode(), newlines_in_values=True),
-                pyarrow.csv.ConvertOptions(include_columns=list(types), column_types=types),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=list(types), column_types=types | dict.fromkeys(letters, pa.string())
+                ),
             )
         except pa.ArrowInvalid:
             return None
+        columns = {at: letters[at].encode(whole(table[at])) if at in letters else whole(table[at]) for at in types}
+        for at in types.keys() - letters.keys():
+            if types[at] == TYPES["category"] and (found := Letters.of(columns[at].dictionary)):
+                self.letters[at] = found
+        return columns
 
-    def _may_have_filler(self, table: pa.Table) -> bool:
+    def _may_have_filler(self, table: Batch) -> bool:
         """Whether some row is blank, or repeats the header, in every column that was read."""
         candidates: Mask | np.bool_ = np.True_
-        for at in table.column_names if table.num_rows else ():
-            candidates = candidates & _is_blank_or(self.columns[int(at)], whole(table[at]))
+        for at, array in table.items() if length(table) else ():
+            candidates = candidates & _is_blank_or(self.columns[int(at)], array)
             if not candidates.any():
                 return False
         return True
