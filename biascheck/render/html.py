@@ -1,31 +1,81 @@
-"""The report, a batch's index and the notebook view, each as one self-contained page."""
+"""The report, a batch's index and the notebook view, each as one page that needs no script and no network."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import zip_longest
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from biascheck.display import printable
+from biascheck import display
+from biascheck.render import charts, heat, plots, sections
 from biascheck.results import Batch, Results
+
+_LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+_RIGHT_TO_LEFT = re.compile(f"({_LETTER}(?:[ \u200c\u200d'\"/-]*{_LETTER})*)")
+
+
+def render(results: Results) -> Iterable[str]:
+    return [_report(results, is_embedded=False)]
+
+
+def render_index(batch: Batch) -> Iterable[str]:
+    return [_environment().get_template("index.html.j2").render(batch=batch, is_embedded=False)]
+
+
+def notebook_view(results: Results) -> str:
+    """The report in a frame, which keeps its styles from the notebook and the notebook's from it."""
+    return _environment().get_template("notebook.html.j2").render(page=_report(results, is_embedded=True))
+
+
+def _report(results: Results, is_embedded: bool) -> str:
+    facets = [sections.FacetSection(results, at) for at in range(len(results.facets))]
+    template = _environment().get_template("report.html.j2")
+    return template.render(results=results, sections=facets, is_embedded=is_embedded)
+
+
+def _by_direction(text: str) -> Iterable[tuple[str, str]]:
+    """Each stretch of a sentence with the right-to-left words after it, which would reorder nearby numbers."""
+    if text.isascii():
+        return [(text, "")]
+    pieces = _RIGHT_TO_LEFT.split(text)
+    return zip_longest(pieces[::2], pieces[1::2], fillvalue="")
+
+
+def _printable(value: object) -> object:
+    return display.printable(value) if type(value) is str and not value.isprintable() else value
 
 
 @cache
 def _environment() -> Environment:
-    return Environment(
-        loader=PackageLoader("biascheck_templates", ""),
+    loader = PackageLoader("biascheck_templates", "")
+    # Optimising a template costs more than it saves on one page.
+    environment = Environment(
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=_printable,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,
     )
 
+    @cache
+    def stylesheet(name: str) -> Markup:
+        return Markup(loader.get_source(environment, f"{name}.css")[0])
 
-def render(results: Results) -> Iterable[str]:
-    return [_environment().get_template("report.html.j2").render(results=results)]
-
-
-def render_index(batch: Batch) -> Iterable[str]:
-    return [_environment().get_template("index.html.j2").render(batch=batch)]
-
-
-def notebook_view(results: Results) -> str:
-    return _environment().get_template("notebook.html.j2").render(page="".join(render(results)))
+    formatters = ("counted", "figure", "p_text", "plain_number", "range_text", "signed", "span")
+    environment.filters |= {name: getattr(display, name) for name in formatters}
+    environment.filters |= {"by_direction": _by_direction, "thousands": "{:,}".format}
+    environment.globals = {
+        "charts": charts,
+        "heat": heat,
+        "plots": plots,
+        "overall_charts": sections.overall_charts,
+        "stylesheet": stylesheet,
+        "UNFOLDED": sections.UNFOLDED_GROUPS,
+        "zip": zip,
+    }
+    return environment
