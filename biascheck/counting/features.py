@@ -33,7 +33,7 @@ class Features:
             return [(rows.cells(roles), [_column(rows, name) for name in plan.features])] if len(rows) else []
 
         parts = source.fold(plan.wanted(roles, plan.features), read, list.__iadd__) or []
-        self.census = census
+        self.census, self.aliases = census, source.aliases
         self.keys = {role: _joined([cells.keys[role] for cells, _ in parts]) for role in roles}
         self.sums = np.hstack([stacked_sums(cells) for cells, _ in parts])
         columns = {name: [own[at] for _, own in parts] for at, name in enumerate(plan.features)}
@@ -48,7 +48,8 @@ class Features:
     def points(self, facet: str) -> tuple[Points, Ints]:
         """The rows that have a group and every feature, and their segments. A facet is never its own feature."""
         census, groups = self.census, self.census.groups[facet]
-        matrices = [matrix for name, matrix in self.matrices.items() if name not in groups.columns]
+        own = {self.aliases.get(column, column) for column in groups.columns}
+        matrices = [matrix for name, matrix in self.matrices.items() if name not in own]
         features = np.hstack(matrices or [np.zeros((self.sums.shape[1], 0))], dtype=float)
         group = groups.of(self.keys)
         kept = ~np.isnan(features.sum(axis=1)) & (group < len(groups.names)) & (self.sums[WEIGHT] > 0)

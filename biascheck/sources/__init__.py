@@ -100,7 +100,7 @@ def _open_file(path: Path, settings: Settings, scratch: Scratch) -> Source:
         raise InputError(f"biascheck does not read {name}. Save it as {UNSUPPORTED[path.suffix.lower()]}.")
     kind = format_of(path)
     # Spark's workers have another working folder.
-    path = path.absolute() if path.is_file() and path != STANDARD_INPUT else _spool(path, scratch)
+    path = path.absolute() if path.is_file() and path != STANDARD_INPUT else spool_pipe(path, scratch)
     if kind is None:
         with path.open("rb") as stream:
             kind = format_of(Path("data" + _ending(stream.read(4))))
@@ -129,7 +129,7 @@ def _ending(start: bytes) -> str:
     return next((ending for signature, ending in SIGNATURES.items() if start.startswith(signature)), "")
 
 
-def _spool(path: Path, scratch: Scratch) -> Path:
+def spool_pipe(path: Path, scratch: Scratch) -> Path:
     """A pipe can be read only once, and an audit may need a second pass."""
     from shutil import copyfileobj
 

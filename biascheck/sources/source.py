@@ -40,6 +40,8 @@ class Source(ABC):
     columns: Sequence[str]
     paths: Sequence[Path] = ()
     notes: Sequence[str] = ()
+    # Columns that are a second name for another one.
+    aliases: Mapping[str, str] = {}
     is_local = True
     # Files with semicolons come from places where 1.234 may be a thousand and more.
     points_may_group = False
