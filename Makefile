@@ -29,7 +29,7 @@ lint: $(VENV)/.dev
 docs: $(VENV)/.base
 	$(BIN)/python docs/reference.py
 
-bench: $(VENV)/.base
+bench: $(VENV)/.test
 	$(BIN)/python -m tests.benchmark $(ONLY)
 
 simulate: $(VENV)/.base

@@ -2,32 +2,27 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from biascheck import metrics as catalogue
-from biascheck.analysis.facets import Scope, analyse
-from biascheck.analysis.inputs import available, describe
-from biascheck.analysis.notes import notes
-from biascheck.analysis.summary import summarise, worst_first
+from biascheck.analysis.assembly import assemble
+from biascheck.analysis.facets import analyse
+from biascheck.analysis.inputs import available, describe, possible, requested
 from biascheck.counting.census import Census
-from biascheck.counting.passes import count
+from biascheck.counting.passes import count, refuse_on_spark
 from biascheck.counting.plan import make_plan
 from biascheck.files import check_outputs
-from biascheck.metrics.metric import Metric
-from biascheck.metrics.readings import definition
+from biascheck.gate import Gatekeeper
+from biascheck.gate.rules import checked_rules
 from biascheck.render import format_for
 from biascheck.report import Report
-from biascheck.results import Frozen, Search, Segment
+from biascheck.results import Search
 from biascheck.settings import Settings
 from biascheck.settings.config import load_settings
 from biascheck.sources import as_paths, open_source
 from biascheck.sources.source import Progress, Source
-from biascheck.version import VERSION
-
-if TYPE_CHECKING:
-    from biascheck.gate import Gatekeeper
 
 
 def audit(
@@ -46,64 +41,40 @@ def audit(
 
 
 def run_audit(data: Any, settings: Settings, progress: Progress | None = None) -> Report:
-    for path in settings.output:
-        format_for(path)
-    check_outputs(settings.output, [])
+    check_settings(settings)
     with open_source(data, settings) as source:
-        source.progress = progress
-        protected = (*source.paths, *filter(None, [settings.baseline]))
-        check_outputs(settings.output, protected)
+        protected = _prepare(source, settings, progress)
         plan = make_plan(source, settings)
-        gatekeeper = _gatekeeper(settings, plan.facets, available(plan))
-        asked = [*(settings.metrics or _by_default(settings, source)), *(rule.metric for rule in settings.fail_if)]
-        census = count(source, plan, {metric.id for metric in catalogue.choose(asked, available(plan))})
+        gatekeeper = Gatekeeper(settings, list(plan.facets), available(plan))
+        census = count(source, plan, requested(settings, available(plan), source.is_local))
         search = _search(source, census)
-    metrics = catalogue.choose(asked, available(plan, census))
-    scopes, inputs = analyse(census, available(plan, census)), describe(census, source.name)
-    gate, gate_notes = gatekeeper.judge(scopes, inputs) if gatekeeper else (None, [])
-    whole, *segments = (_segment(scope, metrics) for scope in scopes)
-    shown = {metric.id for metric in metrics} | whole.overall.keys()
-    report = Report(
-        title=settings.title or f"Bias report: {Path(source.name).name if len(source.paths) == 1 else source.name}",
-        about=Frozen(dict(settings.about)),
-        version=VERSION,
-        inputs=inputs,
-        settings=Frozen(settings.stored()),
-        command=f"biascheck report {shlex.join(as_paths(data) or ['DATA'])} {settings.arguments()}",
-        notes=tuple(dict.fromkeys([*notes(census, scopes[0], metrics), *source.notes, *gate_notes])),
-        definitions=Frozen(
-            {
-                id: definition(found, settings.adverse, plan.low_scores_are_positive)
-                for id, found in catalogue.CATALOGUE.items()
-                if id in shown
-            }
-        ),
-        rows=whole.rows,
-        summary=summarise(scopes),
-        overall=whole.overall,
-        facets=whole.facets,
-        segments=tuple(segments),
-        search=search,
-        gate=gate,
-        input_paths=tuple(path.absolute() for path in protected),
-    )
+    inputs, scopes = describe(census, source.name), analyse(census, available(plan, census))
+    metrics = requested(settings, available(plan, census), source.is_local)
+    gate, gate_notes = gatekeeper.judge(scopes, inputs)
+    command = f"biascheck report {shlex.join(as_paths(data) or ['DATA'])} {settings.arguments()}"
+    results = assemble(census, scopes, list(metrics.values()), inputs, command, [*source.notes, *gate_notes])
+    report = Report(**vars(replace(results, gate=gate, search=search)), input_paths=protected)
     report.save(*settings.output)
     return report
 
 
-def _by_default(settings: Settings, source: Source) -> list[str]:
-    """A score without a threshold can only be meant for the score metrics. Spark cannot sort for AUC."""
-    if not settings.score or settings.threshold:
-        return ["default"]
-    return ["default", "scores" if source.is_local else "mean_score", "smd"]
+def check_settings(settings: Settings) -> None:
+    """Finds what is wrong whatever the data holds, before any is read."""
+    requested(settings, possible(settings))
+    checked_rules(settings, settings.facets, possible(settings))
+    for path in settings.output:
+        format_for(path)
+    check_outputs(settings.output, [])
 
 
-def _gatekeeper(settings: Settings, facets: Iterable[str], inputs: frozenset[str]) -> "Gatekeeper | None":
-    if not (settings.fail_if or settings.baseline):
-        return None
-    from biascheck.gate import Gatekeeper
-
-    return Gatekeeper(settings, list(facets), inputs)
+def _prepare(source: Source, settings: Settings, progress: Progress | None) -> tuple[Path, ...]:
+    """Returns the files that no output may replace."""
+    if not source.is_local:
+        refuse_on_spark(settings, requested(settings, possible(settings), can_sort=False))
+    source.progress = progress
+    protected = tuple(path.absolute() for path in (*source.paths, settings.baseline) if path)
+    check_outputs(settings.output, protected)
+    return protected
 
 
 def _search(source: Source, census: Census) -> Search | None:
@@ -112,8 +83,3 @@ def _search(source: Source, census: Census) -> Search | None:
     from biascheck.analysis.search import search, search_target
 
     return search(source, census, search_target(census.plan.settings, available(census.plan)))
-
-
-def _segment(scope: Scope, metrics: Sequence[Metric]) -> Segment:
-    facets = tuple(facet.result(metrics, worst_first(facet)) for facet in scope.facets)
-    return Segment(scope.name, scope.rows, scope.overall_findings(metrics), facets)

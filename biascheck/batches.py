@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from biascheck.api import run_audit
+from biascheck.api import check_settings, run_audit
 from biascheck.errors import InputError
 from biascheck.files import check_outputs, make_folder, write_whole
 from biascheck.render.html import render_index
@@ -47,13 +47,16 @@ def run_batch(data: Paths, settings: Settings, progress: Callable[[int, int], No
         raise InputError("Name the folder for the reports with --out.")
     if given is None or str(STANDARD_INPUT) in given:
         raise InputError("A batch reads files, folders and globs.")
+    # A config file's single outputs and Spark master are meant for `report`.
+    settings = Settings(vars(settings), {"output": (), "spark": None})
+    check_settings(settings)
     extras = [path for path in (settings.join, settings.baseline) if path]
     files, entries = _find(given, folder, extras)
     jobs = list(zip(files, report_names(files), strict=True))
     make_folder(folder)
     outputs = [folder / "index.html", *(folder / f"{name}{ending}" for _, name in jobs for ending in ENDINGS)]
     check_outputs(outputs, [*files, *extras])
-    for entry in _audit_all(jobs, Settings(vars(settings), {"output": (), "spark": None}), folder):
+    for entry in _audit_all(jobs, settings, folder):
         entries.append(entry)
         progress(1, len(jobs))
     results = Batch(settings.title or "Bias reports", VERSION, tuple(entries))

@@ -6,8 +6,26 @@ from biascheck.counting.census import Census
 from biascheck.counting.plan import OUTCOMES, Plan
 from biascheck.display import counted, plain_number
 from biascheck.errors import listing
+from biascheck.metrics import CATALOGUE, SETS, SUPPLIES, choose
+from biascheck.metrics.metric import Metric
 from biascheck.results import Inputs, Outcome
+from biascheck.settings import Settings
 from biascheck.settings.values import Threshold
+
+
+def possible(settings: Settings) -> frozenset[str]:
+    """What metrics could draw on, before the data shows whether it has a label and a prediction."""
+    named = {"strata": settings.strata, "features": settings.features, "score": settings.score}
+    return frozenset(need for need in SUPPLIES if named.get(need, True))
+
+
+def requested(settings: Settings, inputs: frozenset[str], can_sort: bool = True) -> dict[str, Metric]:
+    """The metrics to report, those of the rules included."""
+    names = list(settings.metrics or ["default"])
+    if settings.score and not (settings.threshold or settings.metrics):
+        # A score without a threshold can only be meant for the score metrics.
+        names += [id for id in SETS["scores"] if inputs.issuperset(CATALOGUE[id].needs) and (can_sort or id != "auc")]
+    return {metric.id: metric for metric in choose([*names, *(rule.metric for rule in settings.fail_if)], inputs)}
 
 
 def available(plan: Plan, census: Census | None = None) -> frozenset[str]:

@@ -17,7 +17,7 @@ class SectionedCommand(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            if record := parameter.get_help_record(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
                 sections.setdefault(SECTIONS.get(parameter.opts[0].lstrip("-"), "General"), []).append(record)
         for heading, records in sections.items():
             with formatter.section(heading):
@@ -27,7 +27,8 @@ class SectionedCommand(click.Command):
 def click_option(name: str, declared: Option) -> click.Option:
     flags = [f"--{declared.name}", *([f"-{declared.short}"] if declared.short else []), name]
     if not declared.metavar:
-        return click.Option(flags, is_flag=True, default=None, help=declared.help)
+        # The second form overrides a config file.
+        return click.Option([f"--{declared.name}/--no-{declared.name}", name], default=None, help=declared.help)
     kind = click.Path() if declared.metavar in ("FILE", "DIR") else None
     described = declared.help + " Repeatable." * declared.repeatable
     # Each is taken as often as it is given, so that a second value is never dropped in silence.
@@ -57,7 +58,7 @@ def given_options(parsed: Mapping[str, Any]) -> dict[str, object]:
     given: dict[str, object] = {}
     for name, value in parsed.items():
         declared = OPTIONS[name]
-        if not value:
+        if value in (None, ()):
             continue
         if declared.listed:
             given[name] = ",".join(value)

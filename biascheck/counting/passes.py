@@ -6,23 +6,28 @@ from biascheck.counting.census import Census
 from biascheck.counting.plan import Plan
 from biascheck.counting.tally import tally
 from biascheck.errors import InputError
-from biascheck.settings.values import Threshold
+from biascheck.settings import Settings
 from biascheck.sources.source import Source
 
 
-def count(source: Source, plan: Plan, metrics: Collection[str]) -> Census:
-    has_median = any(isinstance(key.cut, Threshold) and key.cut.cutoff is None for key in plan.keys.values())
+def _has_median(settings: Settings) -> bool:
+    return any(rule is not None and rule.cutoff is None for rule in (settings.threshold, settings.label_threshold))
+
+
+def refuse_on_spark(settings: Settings, metrics: Collection[str]) -> None:
+    """On Spark only counts return, so the passes that need rows cannot run."""
     needs_rows = {
-        "A median threshold": has_median,
+        "a median threshold": _has_median(settings),
         "auc": "auc" in metrics,
-        "The flip test (FT, --feature)": "FT" in metrics,
-        "--search": bool(plan.search),
+        "the flip test (FT)": "FT" in metrics,
+        "--search": bool(settings.search),
     }
-    if not source.is_local and (refused := [name for name, asked in needs_rows.items() if asked]):
-        raise InputError(
-            f"{' and '.join(refused)} cannot run on Spark, where only counts return. Audit a sample locally."
-        )
-    if has_median:
+    if refused := [name for name, asked in needs_rows.items() if asked]:
+        raise InputError(f"Spark cannot run {' or '.join(refused)}. Leave that out, or audit a sample locally.")
+
+
+def count(source: Source, plan: Plan, metrics: Collection[str]) -> Census:
+    if _has_median(plan.settings):
         from biascheck.counting.ranking import with_medians
 
         plan = with_medians(source, plan)

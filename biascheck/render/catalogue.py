@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from biascheck.display import plain_number, range_text
-from biascheck.render.outline import Block, Heading, Item, Items, Paragraph
+from biascheck.render.blocks import Block, Heading, Item, Items, Paragraph
 from biascheck.results import Definition
 
 STARTING_POINTS = ("impact_ratio", "DPPL", "RD", "fpr_gap", "DAR", "equalized_odds", "DPL", "CDDPL", "FT", "auc", "CI")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from biascheck.display import printable
-from biascheck.render.outline import Block, Heading, Items, Paragraph, Table, outline
+from biascheck.render.blocks import Block, Heading, Items, Paragraph, Table
+from biascheck.render.outline import outline
 from biascheck.results import Results
 
 # A pull request's comment holds 65,536 characters.

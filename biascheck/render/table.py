@@ -6,7 +6,8 @@ from textwrap import wrap
 from rich.cells import cell_len, chop_cells
 
 from biascheck.display import inert, printable
-from biascheck.render.outline import Block, Cell, Heading, Items, Paragraph, Table, outline
+from biascheck.render.blocks import Block, Cell, Heading, Items, Paragraph, Table
+from biascheck.render.outline import outline
 from biascheck.results import Results
 
 # A line is a list of (text, rich style).

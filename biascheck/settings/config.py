@@ -6,6 +6,9 @@ from pathlib import Path
 from biascheck.errors import InputError
 from biascheck.settings import Settings, parse_layer
 
+# Two ways to say one thing. Where the caller gives the first, the config file's second gives way.
+RIVALS = (("prediction", "threshold"), ("threshold", "prediction"), ("allow_inconclusive", "strict"))
+
 
 def find_config() -> Path | None:
     own, project = Path("biascheck.toml"), Path("pyproject.toml")
@@ -16,7 +19,11 @@ def find_config() -> Path | None:
 
 
 def load_settings(given: Mapping[str, object], config: Path | None) -> Settings:
-    return Settings(_read(config) if config else {}, parse_layer(given))
+    stored, chosen = _read(config) if config else {}, parse_layer(given)
+    for name, other in RIVALS:
+        if chosen.get(name):
+            stored.pop(other, None)
+    return Settings(stored, chosen)
 
 
 def _read(path: Path) -> dict[str, object]:

@@ -1,0 +1,52 @@
+"""Puts the findings of all facets and segments together as results."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from biascheck.analysis.facets import Scope
+from biascheck.analysis.notes import notes
+from biascheck.analysis.summary import summarise, worst_first
+from biascheck.counting.census import Census
+from biascheck.metrics import CATALOGUE
+from biascheck.metrics.metric import Metric
+from biascheck.metrics.readings import definition
+from biascheck.results import Frozen, Inputs, Results, Segment
+from biascheck.version import VERSION
+
+
+def assemble(
+    census: Census,
+    scopes: Sequence[Scope],
+    metrics: Sequence[Metric],
+    inputs: Inputs,
+    command: str,
+    more_notes: Sequence[str],
+) -> Results:
+    plan, settings, source = census.plan, census.plan.settings, inputs.source
+    whole, *segments = (_segment(scope, metrics) for scope in scopes)
+    shown = {metric.id for metric in metrics} | whole.overall.keys()
+    definitions = {
+        id: definition(metric, settings.adverse, plan.low_scores_are_positive)
+        for id, metric in CATALOGUE.items()
+        if id in shown
+    }
+    return Results(
+        title=settings.title or f"Bias report: {source if source.endswith(')') else Path(source).name}",
+        about=Frozen(dict(settings.about)),
+        version=VERSION,
+        inputs=inputs,
+        settings=Frozen(settings.stored()),
+        command=command,
+        notes=tuple(dict.fromkeys([*notes(census, scopes[0], metrics), *more_notes])),
+        definitions=Frozen(definitions),
+        rows=whole.rows,
+        summary=summarise(scopes),
+        overall=whole.overall,
+        facets=whole.facets,
+        segments=tuple(segments),
+    )
+
+
+def _segment(scope: Scope, metrics: Sequence[Metric]) -> Segment:
+    facets = tuple(facet.result(metrics, worst_first(facet)) for facet in scope.facets)
+    return Segment(scope.name, scope.rows, scope.overall_findings(metrics), facets)

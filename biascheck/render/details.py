@@ -1,0 +1,177 @@
+"""The tables below a report's findings."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from biascheck.display import counted, figure, plain_number, signed
+from biascheck.render.blocks import Block, Cell, Heading, Item, Items, Paragraph, Table
+from biascheck.results import Definition, Facet, Finding, Group, Results
+
+MOST_GROUPS = 60
+MOST_REASONS = 6
+MOST_DETAIL_ROWS = 60
+CLEAR, FEW = "*", "~"
+
+
+def details(results: Results) -> Iterator[Block]:
+    level = plain_number(results.inputs.confidence * 100)
+    yield Heading(2, "Tables")
+    yield Paragraph(
+        f"Brackets hold the {level}% interval. {CLEAR} marks a gap from the reference with p < "
+        f"{plain_number(round(1 - results.inputs.confidence, 9))}, each test taken alone; {FEW} marks a rate that "
+        "rests on under 30 rows. `biascheck metrics ID` explains any metric.",
+        True,
+    )
+    for facet in results.facets:
+        yield from _facet(results, facet)
+    if results.overall:
+        yield Heading(2, "All rows together")
+        yield from _questions(results, "", ["all rows"], [results.overall], is_overall=True)
+    for at, facet in enumerate(results.facets if results.segments else ()):
+        yield from _segments(results, at, facet)
+
+
+def _facet(results: Results, facet: Facet) -> Iterator[Block]:
+    groups = facet.leading(MOST_GROUPS)
+    against = (
+        "the rest" if not any(group.is_reference for group in groups) and facet.reference == "rest" else facet.reference
+    )
+    yield Heading(2, f"{facet.name}: {counted(len(facet.names), 'group')}, each against {against}")
+    if len(groups) < len(facet.names):
+        yield Paragraph(
+            f"These {len(groups)} have the most evidence of being treated worse. JSON and CSV have all.", True
+        )
+    names = [group.name for group in groups]
+    columns = {"rows": [Cell(f"{group.rows:,}") for group in groups]}
+    if groups[0].counts:
+        for at, name in enumerate(("true pos", "false neg", "false pos", "true neg")):
+            columns[name] = [Cell(f"{group.counts[at]:,}") for group in groups if group.counts]
+    blocks = list(_questions(results, facet.name, names, [group.metrics for group in groups]))
+    if len(columns) == 1 and blocks and isinstance(first := blocks[1], Table):
+        blocks[1] = first._replace(columns={**columns, **first.columns})
+    else:
+        yield Table(facet.name, names, columns)
+    yield from blocks
+    yield from _unknown_ranges(results, facet, groups)
+    yield from _strata(results, facet, groups)
+
+
+def _cell(finding: Finding | None, definition: Definition) -> Cell:
+    if finding is None:
+        return Cell("")
+    marks = CLEAR * finding.significant + FEW * (finding.few_rows and not math.isnan(finding.value))
+    return Cell(figure(finding.value, definition.unit), marks, _brackets(finding.interval, definition))
+
+
+def _brackets(interval: tuple[float, float] | None, definition: Definition) -> str:
+    return f"[{', '.join(figure(end, definition.unit).rstrip('%') for end in interval)}]" if interval else ""
+
+
+def _questions(
+    results: Results, corner: str, names: Sequence[str], rows: Sequence[Mapping[str, Finding]], is_overall: bool = False
+) -> Iterator[Block]:
+    questions = results.by_question(rows[0])
+    if is_overall:
+        questions = {"": [definition for found in questions.values() for definition in found]}
+    for question, definitions in questions.items():
+        if question:
+            yield Heading(3, question)
+        yield Table(corner, names, {own.id: [_cell(row[own.id], own) for row in rows] for own in definitions})
+        yield Items(list(_legend([own for own in definitions if own.parity is not None or not is_overall])), True)
+        yield Items(list(_reasons(rows, definitions)), True)
+        if changed := [own for own in definitions if rows[0][own.id].change and results.inputs.versus]:
+            yield Table(corner, names, dict(column for own in changed for column in _changes(rows, own)))
+
+
+def _reasons(rows: Sequence[Mapping[str, Finding]], definitions: Sequence[Definition]) -> Iterator[Item]:
+    ids: dict[tuple[str, str], dict[str, None]] = {}
+    for row in rows:
+        for own in definitions:
+            if reason := row[own.id].reason:
+                ids.setdefault((row[own.id].status.removeprefix("negative_"), reason), {})[own.id] = None
+    for (status, reason), found in list(ids.items())[:MOST_REASONS]:
+        yield Item("-", f"{', '.join(found)} {status}: {reason}.")
+    if len(ids) > MOST_REASONS:
+        yield Item("-", f"JSON and CSV give the reasons for {len(ids) - MOST_REASONS} more.")
+
+
+def _changes(rows: Sequence[Mapping[str, Finding]], definition: Definition) -> Iterator[tuple[str, list[Cell]]]:
+    changes = [change for row in rows if (change := row[definition.id].change)]
+    yield f"{definition.id} before", [Cell(figure(change.before, definition.unit)) for change in changes]
+    yield (
+        f"{definition.id} change",
+        [
+            Cell(signed(c.value, definition.unit), CLEAR * c.significant, _brackets(c.interval, definition))
+            for c in changes
+        ],
+    )
+
+
+def _legend(definitions: Sequence[Definition]) -> Iterator[Item]:
+    """What each column is, and what its sign means. Columns that mean the same share a line."""
+    meanings: dict[str, list[Definition]] = {}
+    for own in definitions:
+        if own.parity is None:
+            text = f"{own.formula[0].upper()}{own.formula[1:]}."
+        else:
+            side, meaning = ("Above", own.above) if own.above else ("Below", own.below or "")
+            text = f"{side} {plain_number(own.parity)}: {meaning[0].lower()}{meaning[1:]}"
+        meanings.setdefault(text, []).append(own)
+    for text, found in meanings.items():
+        title = f"{found[0].title}. " * (len(found) == 1)
+        yield Item("-", f"{', '.join(own.id for own in found)}: {title}{text}")
+
+
+def _unknown_ranges(results: Results, facet: Facet, groups: Sequence[Group]) -> Iterator[Block]:
+    columns = {}
+    for id, definition in results.definitions.items():
+        ranges = [group.metrics[id].unknown_range if id in group.metrics else None for group in groups]
+        for end, word in enumerate(("best", "worst")) if any(ranges) else ():
+            columns[f"{id} at {word}"] = [
+                Cell(figure(found[end], definition.unit) if found else "") for found in ranges
+            ]
+    if columns:
+        yield Heading(3, f"Had the {counted(facet.unknown_rows, 'row')} of unknown {facet.name} been on either side")
+        yield Table(facet.name, [group.name for group in groups], columns)
+
+
+def _strata(results: Results, facet: Facet, groups: Sequence[Group]) -> Iterator[Block]:
+    # Of two groups, the second's table is the first's mirror.
+    shown = groups[-1:] if len(facet.names) == 2 and facet.reference == "rest" else groups
+    rows = [(group.name, stratum) for group in shown for stratum in group.strata]
+    if not rows:
+        return
+    yield Heading(
+        3, f"Positive {'predictions' if results.inputs.prediction else 'labels'} within each {results.inputs.strata}"
+    )
+    if len(rows) > MOST_DETAIL_ROWS:
+        yield Paragraph(f"The largest {MOST_DETAIL_ROWS} of {len(rows):,}. JSON has all.", True)
+        rows = sorted(rows, key=lambda row: -row[1].rows)[:MOST_DETAIL_ROWS]
+    columns = {
+        "rows": [Cell(f"{stratum.rows:,}") for _, stratum in rows],
+        "rate": [Cell(figure(stratum.rate, "share")) for _, stratum in rows],
+        "reference rows": [Cell(f"{stratum.reference_rows:,}") for _, stratum in rows],
+        "reference rate": [Cell(figure(stratum.reference_rate, "share")) for _, stratum in rows],
+    }
+    yield Table(facet.name, [f"{name} in {stratum.name}" for name, stratum in rows], columns)
+
+
+def _segments(results: Results, at: int, facet: Facet) -> Iterator[Block]:
+    definitions = results.trend_metrics()
+    segments = results.segments[-MOST_DETAIL_ROWS:]
+    names = [facet.names[place] for place in facet.worst_first[: max(2 * MOST_DETAIL_ROWS // len(segments), 2)]]
+    yield Heading(2, f"{facet.name} by {results.inputs.by}")
+    if len(segments) < len(results.segments) or len(names) < len(facet.names):
+        yield Paragraph(
+            f"{counted(len(segments), 'segment')} of the worst {counted(len(names), 'group')}. JSON and CSV have all.",
+            True,
+        )
+    rows = [
+        (f"{name}, {segment.name}", segment.facets[at].group(name))
+        for name in names
+        for segment in segments
+        if name in segment.facets[at].names
+    ]
+    columns = {"rows": [Cell(f"{group.rows:,}") for _, group in rows]}
+    columns |= {own.id: [_cell(group.metrics.get(own.id), own) for _, group in rows] for own in definitions}
+    yield Table(facet.name, [name for name, _ in rows], columns)

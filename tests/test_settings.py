@@ -1,0 +1,114 @@
+import shlex
+from pathlib import Path
+
+import pytest
+
+from biascheck import InputError, audit
+from biascheck.settings import OPTIONS
+from tests.support import SAMPLES, command, decisions, document, refusal
+
+LENDING = SAMPLES / "lending.csv"
+
+
+@pytest.fixture
+def data():
+    return decisions(F=(300, 1000), M=(500, 1000))
+
+
+def test_command_line_config_and_python_agree():
+    Path("own.toml").write_text(
+        'facet = ["race", "age"]\nlabel = "repaid"\nscore = "score"\nthreshold = 0.5\nadverse = true\n'
+        'bins = { age = [25, 45] }\nreference = { race = "White" }\nmetrics = ["DI", "auc"]\nmin-group-size = "2%"\n'
+        'where = ["region!=North"]\n[about]\nSource = "synthetic"\n'
+    )
+    typed = document(
+        f"{LENDING} --facet race --facet age --label repaid --score score --threshold '>=0.5' --adverse "
+        "--bins age=25,45 --reference race=White --metrics DI,auc --min-group-size 2% --where 'region!=North' "
+        "--about Source=synthetic"
+    )
+    called = audit(
+        LENDING,
+        ["race", "age"],
+        label="repaid",
+        score="score",
+        threshold=0.5,
+        adverse=True,
+        bins={"age": [25, 45]},
+        reference={"race": "White"},
+        metrics=["DI", "auc"],
+        min_group_size="2%",
+        where="region!=North",
+        about={"Source": "synthetic"},
+    )
+    assert typed == document(f"{LENDING} --config own.toml") == called.to_dict()
+    assert typed == audit(LENDING, config="own.toml").to_dict() == audit(LENDING, **typed["settings"]).to_dict()
+    assert typed == document(shlex.join(shlex.split(called.command)[2:]))
+
+
+def test_the_command_line_wins_but_rules_add(data):
+    Path("pyproject.toml").write_text(
+        '[tool.biascheck]\nfacet = "group"\ntitle = "File"\nadverse = true\nfail-if = ["impact_ratio<0.9"]\n'
+    )
+    found = document(f"{data} --title Typed --no-adverse --fail-if 'DI<0.5'", 1)
+    assert (found["title"], found["inputs"]["adverse"]) == ("Typed", False)
+    assert {check["rule"] for check in found["gate"]["checks"]} == {"impact_ratio<0.9", "DI<0.5"}
+    assert "gate" not in document(f"{data} --facet group --no-config")
+    assert audit(data, "group").gate is None
+
+
+def test_a_typed_threshold_replaces_the_files_prediction():
+    Path("biascheck.toml").write_text('facet = "sex"\nprediction = "approved"\n')
+    assert document(f"{LENDING} --score score --threshold 0.5")["inputs"]["prediction"]["column"] == "score"
+
+
+def test_paths_start_from_the_config_file(data):
+    Path("conf").mkdir()
+    Path("conf/own.toml").write_text('facet = "group"\noutput = ["report.json"]\n')
+    assert command(f"report {data} --config conf/own.toml").code == 0
+    assert Path("conf/report.json").exists()
+
+
+def test_rule_tables_and_waivers(data):
+    Path("biascheck.toml").write_text(
+        'facet = "group"\nfail-if = [{ rule = "DI<0.8", group = "F" }]\n'
+        '[[waive]]\ngroup = "F"\nreason = "Being retrained"\nexpires = 2999-12-31\n'
+    )
+    (check,) = document(data)["gate"]["checks"]
+    assert check["verdict"] == "waived" and "Being retrained" in check["message"]
+
+
+def test_all_config_errors_are_told_at_once(data):
+    Path("biascheck.toml").write_text('fial-if = 1\nconfidence = 95\nstrict = "yes"\n[[waive]]\ngroup = "F"\n')
+    message = refusal(f"report {data}")
+    assert all(words in message for words in ("Did you mean 'fail-if'", "0.95", "true or false", "'reason' is missing"))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("", "--facet"),
+        ("--facet group --threshold 0.5", "needs --score"),
+        ("--facet group --score prediction --threshold high", "'<=median'"),
+        ("--facet group --bins group=5,1", "rising"),
+        ("--facet group --reference biggest", "FACET=VALUE"),
+        ("--facet group --min-group-size 0.02", "2%"),
+        ("--facet group --label a --label b", "one value"),
+        ("--facet group --format jsn", "'json'"),
+        ("--facet group --encoding klingon", "cp1252"),
+        ("--facet group --config absent.toml", "absent.toml"),
+        ("--facet group -o report.pdf", ".html"),
+        ("--facet group --metrics DPPX", "'DPPL'"),
+    ],
+)
+def test_wrong_usage_names_the_remedy(data, options, words):
+    assert words in refusal(f"report {data} {options}")
+
+
+def test_an_unknown_keyword_gets_the_right_one(data):
+    with pytest.raises(InputError, match="Did you mean 'fail_if'"):
+        audit(data, "group", fail_iff="DI<0.8")
+
+
+def test_help_has_every_option():
+    text = command("report --help").out + command("batch --help").out
+    assert [own.name for own in OPTIONS.values() if f"--{own.name}" not in text] == ["waive"]
