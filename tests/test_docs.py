@@ -1,0 +1,69 @@
+"""The manual's examples run, and its generated pages and samples are current."""
+
+import re
+import runpy
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from biascheck.settings import parse_layer
+from tests.support import ROOT, SAMPLES, command
+
+PAGES = [ROOT / "README.md", SAMPLES / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(language):
+    return pytest.mark.parametrize(
+        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
+    )
+
+
+@pytest.fixture
+def samples():
+    shutil.copytree(SAMPLES, "sample_data")
+
+
+@pages_with("sh")
+def test_commands_exit_as_the_page_says(page, samples):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    for line in (line for line in lines if line.startswith("biascheck ")):
+        arguments, _, comment = line.removeprefix("biascheck ").partition("  # ")
+        run = command(arguments)
+        assert run.code == int(comment.split()[1] if comment.startswith("exits") else 0), f"{line}\n{run.err}"
+
+
+@pages_with("python")
+def test_python_examples_run(page, samples):
+    for code in blocks(page, "python"):
+        names = {"__name__": "__main__"}
+        exec(code, names)
+        assert "biascheck" in names
+        for name in [name for name in names if name.startswith("test_")]:
+            names[name]()
+
+
+@pages_with("toml")
+def test_config_examples_are_valid(page):
+    assert all(parse_layer(tomllib.loads(text)) for text in blocks(page, "toml"))
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^):#]+)[#)]", page.read_text("utf-8"))]
+    assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_generated_pages_are_current():
+    pages = runpy.run_path(str(ROOT / "docs/reference.py"))["pages"]()
+    assert [path.name for path, text in pages.items() if path.read_text("utf-8") != text] == [], "run `make docs`"
+
+
+def test_samples_are_what_their_script_makes():
+    runpy.run_path(str(SAMPLES / "make_samples.py"))["write_samples"](Path())
+    made = {path.name: path.read_text() for path in Path().glob("*.csv")}
+    assert [path.name for path in SAMPLES.glob("*.csv") if path.read_text() != made[path.name]] == []
