@@ -1,6 +1,64 @@
+"""`biascheck clarify`."""
+
+from functools import partial
+from typing import Any
+
 import click
 
+from biascheck.cli.options import click_option, given_options
+from biascheck.cli.output import progress, show
+from biascheck.settings import OPTIONS
 
-@click.command()
-def clarify() -> int:
-    return 0
+EXAMPLES = """\b
+Examples:
+  biascheck clarify train.csv --config analysis_config.json --out out
+  biascheck clarify test.jsonl --config analysis_config.json --out out \\
+      --join predictions.csv --prediction predicted
+  biascheck clarify june.csv --config analysis_config.json --out june \\
+      --score probability --baseline may/analysis.json
+"""
+SHARED = {
+    "prediction": "The model's decisions, in place of an endpoint or the config's predicted_label.",
+    "score": "The model's scores. One above the config's probability_threshold (0.5) is positive.",
+    "key": "Match joined files on this column. Default: the config's joinsource, else by position.",
+    "label": "The observed outcome, in place of the config's label.",
+    **{name: OPTIONS[name].help for name in ("prediction_positive", "adverse", "missing", "encoding")},
+}
+
+
+@click.command(
+    params=[click_option(name, OPTIONS[name]._replace(help=help)) for name, help in SHARED.items()], epilog=EXAMPLES
+)
+@click.argument("data", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--config", required=True, type=click.Path(), metavar="FILE", help="The job's analysis_config.json.")
+@click.option("--out", required=True, type=click.Path(), metavar="DIR", help="The folder for the results.")
+@click.option(
+    "--baseline", type=click.Path(), metavar="FILE", help="An earlier analysis.json. Exit 1 if any metric is worse."
+)
+@click.option(
+    "--join",
+    multiple=True,
+    type=click.Path(),
+    metavar="FILE",
+    help="More columns, or the local copy of the config's facet or prediction file. Repeatable.",
+)
+@click.option("--as-value", multiple=True, metavar="COL", help="The config's number for this column means 'exactly'.")
+@click.option("--as-threshold", multiple=True, metavar="COL", help="The config's number for this column means 'above'.")
+def clarify(data: tuple[str, ...], **options: Any) -> int:
+    """Run a SageMaker Clarify bias job on local files.
+
+    Writes analysis.json in the service's shape, and report.html. With --baseline it also writes Model Monitor's
+    constraint_violations.json. It calls no endpoint, and runs neither SHAP nor PDP.
+
+    DATA is CSV, Parquet, JSON or JSON Lines: files, a folder, a glob, or - for standard input.
+    """
+    options |= given_options({name: options.pop(name) for name in SHARED})
+
+    from biascheck.clarify import clarify_job
+    from biascheck.clarify.outline import job_outline
+    from biascheck.render.table import lines
+
+    with progress("rows read") as advance:
+        job = clarify_job(data, progress=advance, **options)
+    show(partial(lines, job_outline(job)))
+    return job.exit_code

@@ -1,0 +1,143 @@
+"""Model Monitor's check: a metric farther from parity than in an earlier `analysis.json` is a violation."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from biascheck.clarify.analysis import VERSION, Json, written
+from biascheck.clarify.documents import Document, read_document
+from biascheck.clarify.methods import POST_TRAINING, TITLES
+from biascheck.errors import InputError, listing, quoted
+from biascheck.metrics import CATALOGUE
+from biascheck.spelling import as_number, canonical
+
+
+class Value(NamedTuple):
+    """One number of an analysis.json, NaN if it has none. `positive` is its label_value_or_threshold."""
+
+    facet: str
+    group: str
+    metric: str
+    value: float
+    positive: str | None
+
+    @property
+    def subject(self) -> tuple[str, object]:
+        return canonical(self.facet), _rows_meant(self.group)
+
+    @property
+    def distance(self) -> float:
+        return abs(self.value - (CATALOGUE[self.metric].parity or 0))
+
+    @property
+    def who(self) -> str:
+        return f"{self.facet} = {self.group}"
+
+
+class Drift(NamedTuple):
+    violations: tuple[Json, ...]
+    is_inconclusive: bool
+    notes: tuple[str, ...]
+
+    def document(self) -> Json:
+        return {"version": VERSION, "violations": list(self.violations)}
+
+
+def _rows_meant(text: str) -> object:
+    """An interval ends at its column's maximum, which moves from run to run. Listed values have no order."""
+    if (interval := re.fullmatch(r"\(([^,]+),[^,]+\]", text)) and as_number(interval[1]) is not None:
+        return as_number(interval[1])
+    return frozenset(canonical(value) if as_number(value) is None else as_number(value) for value in text.split(","))
+
+
+def _values(document: Mapping[str, Any]) -> Iterator[Value]:
+    for stage, known in TITLES.items():
+        section = document.get(f"{stage}_metrics") or {"facets": {}}
+        positive = section.get("label_value_or_threshold")
+        for facet, entries in section["facets"].items():
+            for entry in entries:
+                for metric in (metric for metric in entry["metrics"] if metric["name"] in known):
+                    value = math.nan if metric.get("value") is None else float(str(metric["value"]).replace("∞", "inf"))
+                    group = str(entry["value_or_threshold"])
+                    yield Value(facet, group, metric["name"], value, None if positive is None else str(positive))
+
+
+class Baseline:
+    def __init__(self, given: Document) -> None:
+        document, self.path = read_document(given, "baseline")
+        self.name = f"The baseline {self.path}" if self.path else "The baseline"
+        try:
+            self.values = list(_values(document))
+        except (AttributeError, KeyError, TypeError, ValueError):
+            self.values = []
+        if not self.values:
+            raise InputError(
+                f"{self.name} holds no bias metrics in Clarify's shape. Name the analysis.json of an earlier job."
+            )
+
+    @property
+    def needs_predictions(self) -> bool:
+        return any(own.metric in TITLES[POST_TRAINING] for own in self.values)
+
+    def compare(self, analysis: Json) -> Drift:
+        current, earlier = list(_values(analysis)), {(own.subject, own.metric): own for own in self.values}
+        pairs = [(now, earlier[key]) for now in current if (key := (now.subject, now.metric)) in earlier]
+        self._check_comparable(current, pairs)
+        pairs = [(now, before) for now, before in pairs if not math.isnan(before.value)]
+        undefined = [f"{now.metric} of {now.who}" for now, _ in pairs if math.isnan(now.value)]
+        new, gone = _only_in(current, self.values), _only_in(self.values, current)
+        # The same facet with other groups is no longer watched at all.
+        lost = {own.subject[0] for own in new} & {own.subject[0] for own in gone}
+        lost -= {now.subject[0] for now, _ in pairs}
+        unchecked = {
+            "they have no value now": undefined,
+            "the baseline lacks them": [own.who for own in new],
+            "this job lacks them": [own.who for own in gone],
+        }
+        return Drift(
+            tuple(_violation(now, before) for now, before in pairs if _is_farther(now, before)),
+            bool(undefined or lost or not pairs),
+            tuple(
+                f"Not checked against the baseline, as {cause}: {listing(dict.fromkeys(names))}."
+                for cause, names in unchecked.items()
+                if names
+            ),
+        )
+
+    def _check_comparable(self, current: list[Value], pairs: list[tuple[Value, Value]]) -> None:
+        advice = "Use the config that made it. Where one has a threshold and the other a value, add --as-threshold COL"
+        if not pairs:
+            theirs, ours = (listing(dict.fromkeys(own.who for own in side)) for side in (self.values, current))
+            raise InputError(
+                f"{self.name} shares no metric of any group with this job. It has {theirs}, and the job has {ours}. "
+                f"{advice} or --as-value COL."
+            )
+        for now, before in pairs:
+            if now.positive and before.positive and _rows_meant(now.positive) != _rows_meant(before.positive):
+                raise InputError(
+                    f"{self.name} took {quoted(before.positive)} as the positive label, and this job takes "
+                    f"{quoted(now.positive)}. {advice} or --as-value COL."
+                )
+
+
+def _only_in(values: list[Value], others: list[Value]) -> list[Value]:
+    known = {own.subject for own in others}
+    return [own for own in values if own.subject not in known]
+
+
+def _is_farther(now: Value, before: Value) -> bool:
+    """Two programs round differently, so the last digits do not count."""
+    is_same = math.isclose(now.distance, before.distance, rel_tol=1e-9, abs_tol=1e-12)
+    return now.distance > before.distance and not is_same
+
+
+def _violation(now: Value, before: Value) -> Json:
+    value, limit = written(now.value), written(before.value)
+    return {
+        "constraint_check_type": "bias_drift_check",
+        "description": f"Metric value {value} doesn't meet the baseline constraint requirement {limit}",
+        "facet": now.facet,
+        "facet_value": now.group,
+        "metric_name": now.metric,
+    }

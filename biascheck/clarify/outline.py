@@ -1,0 +1,61 @@
+"""A job for the terminal: what was read, the values of analysis.json, and the baseline's verdict."""
+
+from collections.abc import Iterator
+
+from biascheck.clarify.analysis import Json
+from biascheck.clarify.job import Job
+from biascheck.clarify.methods import TITLES
+from biascheck.clarify.monitor import Drift
+from biascheck.display import counted, figure
+from biascheck.render.outline import MOST_CHECKS, Block, Cell, Heading, Item, Items, Paragraph, Table
+
+MOST_GROUPS = 12
+
+
+def job_outline(job: Job) -> Iterator[Block]:
+    report = job.report
+    yield Heading(1, report.title)
+    yield Items([Item(heading, text) for heading, text in report.inputs.lines])
+    for stage in reversed(TITLES):
+        if section := job.analysis.get(f"{stage}_metrics"):
+            yield Heading(2, stage.replace("_", "-", 1).replace("_", " ").capitalize())
+            for facet, entries in section["facets"].items():
+                yield from _facet(facet, entries)
+    if report.notes:
+        yield Heading(2, "Notes")
+        yield Items([Item("-", note) for note in report.notes])
+    if job.drift:
+        yield from _drift(job.drift)
+    yield Heading(2, "Files")
+    yield Items([Item("-", str(path)) for path in job.files])
+
+
+def _facet(facet: str, entries: list[Json]) -> Iterator[Block]:
+    columns = {
+        entry["value_or_threshold"]: [Cell(figure(float(_or_nan(metric["value"])))) for metric in entry["metrics"]]
+        for entry in entries[:MOST_GROUPS]
+    }
+    yield Table(facet, [metric["name"] for metric in entries[0]["metrics"]], columns)
+    if len(entries) > MOST_GROUPS:
+        yield Paragraph(f"analysis.json has all {len(entries):,} groups.", True)
+
+
+def _or_nan(value: float | str | None) -> float | str:
+    return "nan" if value is None else value
+
+
+def _drift(drift: Drift) -> Iterator[Block]:
+    if drift.violations:
+        yield Heading(2, f"Baseline: {counted(len(drift.violations), 'violation')}", "fail")
+        yield Items(
+            [
+                Item("-", f"{found['metric_name']} for {found['facet']} = {found['facet_value']}", found["description"])
+                for found in drift.violations[:MOST_CHECKS]
+            ]
+        )
+    elif drift.is_inconclusive:
+        yield Heading(2, "Baseline: inconclusive", "inconclusive")
+        yield Paragraph("No violation was found, but some of the baseline could not be checked.")
+    else:
+        yield Heading(2, "Baseline: no violation", "pass")
+        yield Paragraph("No metric is farther from parity than in the baseline.")
