@@ -8,7 +8,7 @@ from biascheck.display import Unit, figure
 from biascheck.results import Interval
 
 ANY_NUMBER = (-math.inf, math.inf)
-MOST_STEPS = 5
+MOST_STEPS = 4
 # Beyond this, the length of an axis could overflow.
 FARTHEST = 1e300
 
@@ -75,18 +75,31 @@ def axis_for(
     if high - low <= abs(high) * 1e-9 + 1e-12:
         margin = max(abs(high) / 10, 1)
         low, high = max(low - margin, bounds[0]), min(high + margin, bounds[1])
-    step = _round_step((high - low) / MOST_STEPS)
-    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-    scale = Axis(first * step, last * step)
-    stride = 2 if last - first > MOST_STEPS - 1 and first % 2 == last % 2 == 0 else 1
-    ticks = (Tick(scale.at(at * step), _short(at * step, unit)) for at in range(first, last + 1, stride))
+    step, first, last = _round_steps(low, high)
+    stride = 2 if last - first == MOST_STEPS and first % 2 == 0 else 1
+    return _marked(Axis(first * step, last * step), [at * step for at in range(first, last + 1, stride)], guides, unit)
+
+
+def axis_between(low: float, high: float, guides: Sequence[tuple[str, float]]) -> Axis:
+    """A scale that ends where the data does, with round ticks inside it."""
+    step, first, last = _round_steps(low, high)
+    inside = [at * step for at in range(first, last + 1) if low <= at * step <= high]
+    shown = [guide for guide in guides if low <= guide[1] <= high]
+    return _marked(Axis(low, high), inside if inside[1:] else [low, high], shown, "number")
+
+
+def _marked(scale: Axis, values: Sequence[float], guides: Sequence[tuple[str, float]], unit: Unit) -> Axis:
+    ticks = (Tick(scale.at(value), _short(value, unit)) for value in values)
     lines = (Guide(kind, scale.at(value), _guide_label(kind, value, unit)) for kind, value in guides)
     return Axis(scale.low, scale.high, tuple(ticks), tuple(lines))
 
 
-def _round_step(least: float) -> float:
-    power = 10.0 ** math.floor(math.log10(least))
-    return next(factor * power for factor in (1, 2, 2.5, 5, 10) if factor * power >= least * (1 - 1e-9))
+def _round_steps(low: float, high: float) -> tuple[float, int, int]:
+    """The smallest round step that covers the range in few steps, and its first and last multiple."""
+    power = 10.0 ** math.floor(math.log10((high - low) / MOST_STEPS))
+    steps = (factor * power for factor in (1, 2, 2.5, 5, 10, 20))
+    covers = ((step, math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)) for step in steps)
+    return next(cover for cover in covers if cover[2] - cover[1] <= MOST_STEPS)
 
 
 def _short(value: float, unit: Unit) -> str:

@@ -74,6 +74,7 @@ def _environment() -> Environment:
         "heat": heat,
         "plots": plots,
         "overall_charts": sections.overall_charts,
+        "ranked_checks": sections.ranked_checks,
         "stylesheet": stylesheet,
         "UNFOLDED": sections.UNFOLDED_GROUPS,
         "zip": zip,

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from biascheck.render.axes import Axis, Tick, axis_for
+from biascheck.render.axes import Axis, Tick, axis_between, axis_for
 from biascheck.render.charts import Point, Row
 from biascheck.results import Group, Results, ScoreProfile, Segment
 
-SHARES = axis_for((0, 1), "share")._replace(ticks=(Tick(0, "0%"), Tick(50, "50%"), Tick(100, "100%")))
+SHARES = axis_for((0, 1), "share")
 
 
 class Plot(NamedTuple):
@@ -64,11 +64,10 @@ def score_plots(results: Results, groups: Sequence[Group], limits: Sequence[floa
     profiles = [(group, group.scores) for group in groups if group.scores]
     if not profiles:
         return
-    cutoff = results.inputs.cutoff
-    x = axis_for(profiles[0][1].edges, "number", guides=[] if cutoff is None else [("threshold", cutoff)])
+    cutoff, edges = results.inputs.cutoff, profiles[0][1].edges
+    x = axis_between(edges[0], edges[-1], [] if cutoff is None else [("threshold", cutoff)])
     heights = axis_for((share for _, own in profiles for share in own.shares), "share", bounds=(0, 1))
     ratios = axis_for((0, 1), "number", guides=[("limit", limit) for limit in limits])
-    ratios = ratios._replace(ticks=(Tick(0, "0"), Tick(50, "0.5"), Tick(100, "1")))
     for group, own in profiles:
         rates = {
             rate: _curve(x, SHARES, ((point.threshold, getattr(point, rate)) for point in own.thresholds))

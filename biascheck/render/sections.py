@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from biascheck.render.axes import Axis, axis_for
 from biascheck.render.charts import Chart, Charter, Row, change_axis, verdicts_of
-from biascheck.results import Definition, Facet, Group, Results, Segment, Stratum
+from biascheck.results import Check, Definition, Facet, Gate, Group, Results, Segment, Stratum
 
 UNFOLDED_GROUPS = 15
 MOST_DETAILED_GROUPS = 60
 MOST_GROUPS = 500
 MOST_SEGMENTS = 60
 MOST_STRATA = 40
+MOST_CHECKS = 200
 # Shared by all facets, each of which still gets its unfolded groups.
 MOST_READINGS = 3000
 MOST_OVERVIEW_ROWS = 1000
@@ -133,6 +134,12 @@ class FacetSection:
             tables.append(whole.part(start, start + len(rows)))
             start += len(rows)
         return tables
+
+
+def ranked_checks(gate: Gate) -> list[Check]:
+    others = (check for check in gate.checks if check.verdict in ("pass", "skipped"))
+    calm = sorted(others, key=lambda check: (check.verdict == "skipped", not check.crosses_limit))
+    return [*gate.needing_attention(), *calm][:MOST_CHECKS]
 
 
 def overall_charts(results: Results) -> list[Chart]:
