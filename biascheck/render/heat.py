@@ -27,6 +27,9 @@ class HeatMap(NamedTuple):
 
 
 def heat_maps(section: FacetSection) -> Iterator[HeatMap]:
+    """None if the overview leaves groups out: they would look like combinations that have no rows."""
+    if len(section.rows) < len(section.facet.names):
+        return
     parts = [row.group.parts for row in section.rows]
     # The column with the fewest values runs across, where there is least room.
     across = min(range(len(section.facet.columns)), key=lambda at: len({own[at] for own in parts}))
@@ -51,6 +54,6 @@ def _first(names: Sequence[str], most: int, order: Sequence[str]) -> list[str]:
 def _tiles(points: Sequence[Point], parity: float | None) -> list[Tile]:
     values = [0 if point.finding.few_rows else abs(point.finding.value - (parity or 0)) for point in points]
     # The floor keeps slight gaps pale even where they are the largest.
-    darkest = max([0.25 if parity is None else 0.5, *filter(math.isfinite, values)])
-    shades = (round(value / darkest, 2) if math.isfinite(value) else 0 for value in values)
+    strongest = max([0.25 if parity is None else 0.5, *filter(math.isfinite, values)])
+    shades = (round(value / strongest, 2) if math.isfinite(value) else 0 for value in values)
     return list(map(Tile, points, shades))

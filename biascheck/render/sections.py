@@ -102,7 +102,7 @@ class FacetSection:
     def strata(self) -> Iterator[StrataTable]:
         # Of two groups, the second's table is the first's mirror.
         is_mirrored = len(self.facet.names) == 2 and not any(group.is_reference for group in self.leading)
-        for group in [self.facet.groups[self._ranking[0]]] if is_mirrored else self.leading:
+        for group in (self.facet.groups[at] for at in self._ranking[: 1 if is_mirrored else UNFOLDED_GROUPS]):
             largest = {own.name for own in sorted(group.strata, key=lambda own: -own.rows)[:MOST_STRATA]}
             if strata := [own for own in group.strata if own.name in largest and not group.is_reference]:
                 rates = (rate for own in strata for rate in (own.rate, own.reference_rate))
