@@ -78,7 +78,7 @@ def test_the_baseline_is_never_overwritten():
 
 def test_every_metric_with_a_parity_can_get_worse():
     audit(matrices(F=(400, 100, 100, 400), M=(400, 100, 100, 400)), "group", metrics="all", output="old.json")
-    path = matrices(F=(1000, 3000, 1000, 5000), M=(9000, 1000, 1500, 7500))
+    path = matrices(F=(1000, 3000, 3000, 9000), M=(9000, 1000, 4000, 5000))
     ids = [id for id, own in audit(path, "group", metrics="all").definitions.items() if own.parity is not None]
     report = audit(path, "group", baseline="old.json", fail_if=[f"worse({id})>0.001" for id in ids])
     assert {check.metric for check in report.gate.checks if check.verdict == "fail"} == set(ids)
