@@ -162,4 +162,4 @@ class Dataset:
         describing = [side for role, side in self.sides.items() if role != PREDICTIONS]
         sources = [self.main, *(side for side in describing if not any(map(side.find, outputs)))]
         names = dict.fromkeys([*(tidy(name) for source in sources for name in source.columns), *grouping])
-        return [name for name in names if name not in left_out and not name.startswith(PANDAS_INDEX)]
+        return [name for name in names if name and name not in left_out and not name.startswith(PANDAS_INDEX)]

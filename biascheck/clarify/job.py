@@ -65,7 +65,7 @@ def clarify_job(
     methods = asked.methods or Methods(asked.stages)
     earlier = None if baseline is None else Baseline(baseline)
     with TemporaryDirectory(prefix="biascheck-") as scratch:
-        dataset = Dataset(data, Reader(asked, chosen, Path(scratch), folder))
+        dataset = Dataset(data, Reader(asked, chosen, Path(scratch)))
         translation = Translation(dataset)
         if earlier and earlier.needs_predictions and POST_TRAINING in asked.stages.keys() - translation.stages.keys():
             raise InputError(f"{earlier.name} has {POST_TRAINING} metrics. Name the predictions with --prediction.")

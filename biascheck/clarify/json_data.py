@@ -51,12 +51,10 @@ class JsonTable:
         self.offered = {"--prediction": options.prediction, "--score": options.score, "--key": options.key}
         self.named: dict[str, str] = {}
 
-    def open(self, file: TextFile, is_lines: bool, spool: Path) -> Source:
-        if not self.config.features:
-            raise InputError('For JSON data the config needs "features", a JMESPath such as "instances[*].features".')
+    def open(self, file: TextFile, to_features: str, is_lines: bool, spool: Path) -> Source:
         records = _lines(file) if is_lines else iter([_document(file)])
         head = list(islice(records, RECORDS_EXAMINED))
-        features, others = Expression("features", self.config.features), self._expressions(head)
+        features, others = Expression("features", to_features), self._expressions(head)
         rows = (_line_rows if is_lines else _document_rows)(chain(head, records), features, others, file.name)
         first = next(rows, None)
         if first is None:

@@ -7,7 +7,8 @@ from biascheck.clarify.job import Job
 from biascheck.clarify.methods import TITLES
 from biascheck.clarify.monitor import Drift
 from biascheck.display import counted, figure
-from biascheck.render.outline import MOST_CHECKS, Block, Cell, Heading, Item, Items, Paragraph, Table
+from biascheck.render.blocks import Block, Cell, Heading, Item, Items, Paragraph, Table
+from biascheck.render.outline import MOST_CHECKS
 
 MOST_GROUPS = 12
 
@@ -32,7 +33,7 @@ def job_outline(job: Job) -> Iterator[Block]:
 
 def _facet(facet: str, entries: list[Json]) -> Iterator[Block]:
     columns = {
-        entry["value_or_threshold"]: [Cell(figure(float(_or_nan(metric["value"])))) for metric in entry["metrics"]]
+        entry["value_or_threshold"]: [_cell(metric["value"]) for metric in entry["metrics"]]
         for entry in entries[:MOST_GROUPS]
     }
     yield Table(facet, [metric["name"] for metric in entries[0]["metrics"]], columns)
@@ -40,8 +41,8 @@ def _facet(facet: str, entries: list[Json]) -> Iterator[Block]:
         yield Paragraph(f"analysis.json has all {len(entries):,} groups.", True)
 
 
-def _or_nan(value: float | str | None) -> float | str:
-    return "nan" if value is None else value
+def _cell(value: float | str | None) -> Cell:
+    return Cell(figure(float("nan" if value is None else value)))
 
 
 def _drift(drift: Drift) -> Iterator[Block]:

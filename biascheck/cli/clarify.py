@@ -22,7 +22,8 @@ SHARED = {
     "score": "The model's scores. One above the config's probability_threshold (0.5) is positive.",
     "key": "Match joined files on this column. Default: the config's joinsource, else by position.",
     "label": "The observed outcome, in place of the config's label.",
-    **{name: OPTIONS[name].help for name in ("prediction_positive", "adverse", "missing", "encoding")},
+    "prediction_positive": "A positive prediction, where predictions are in other words than the label's.",
+    **{name: OPTIONS[name].help for name in ("adverse", "missing", "encoding")},
 }
 
 
