@@ -261,7 +261,9 @@ class Gate(NamedTuple):
     def needing_attention(self) -> list[Check]:
         order = ("fail", "inconclusive", "waived")
         found = [check for check in self.checks if check.verdict in order]
-        return sorted(found, key=lambda check: (order.index(check.verdict), check.p_value or 0))
+        return sorted(
+            found, key=lambda c: (order.index(c.verdict), bool(c.segment), c.p_value or 0, c.rows_to_decide or 0)
+        )
 
 
 class Outcome(NamedTuple):

@@ -102,7 +102,10 @@ def _rows_to_decide(case: Case, check: Check, group: int, null: float, needed: f
         reached = z_of(p_value)
     elif check.interval:
         null = math.copysign(null, check.value) if case.rule.wrapper == "abs" else null
-        reach = abs(check.interval[null > check.value] - check.value)
+        # An interval that is cut off at the metric's range shows its width on the other side.
+        reaches = [abs(end - check.value) for end in check.interval]
+        is_cut = not set(check.interval).isdisjoint(case.facet.measured(check.metric).metric.range)
+        reach = max(reaches) if is_cut else reaches[null > check.value]
         reached = level * abs(null - check.value) / reach if reach else 0
     else:
         return None
