@@ -73,6 +73,9 @@ class Reader:
 def _kind(file: TextFile, declared: str | None) -> str:
     if declared == "parquet":
         raise InputError(f"{file.name} is not Parquet, as the config's dataset_type says. Correct that field.")
+    # A config may be reused on an export of its data in another format.
+    if format_of(file.path) == "delimited":
+        return "csv"
     is_named_json = format_of(file.path) == "json"
     if declared and not (declared == "csv" and is_named_json):
         return declared

@@ -103,6 +103,8 @@ class Translation:
                 raise InputError(
                     f"{quoted(column)} is blank in every row of {self.dataset.source.name}. "
                     "Check the name, index or JMESPath expression that the config has for it."
+                    + " Or give --label."
+                    * (column == self.label)
                 )
         return surveys
 
