@@ -41,7 +41,7 @@ def encode(array: pa.Array) -> Coded:
         if high - low < 127:
             return Coded((numbers - low).astype(np.int8, copy=False), [str(value) for value in range(low, high + 1)])
     if not pa.types.is_dictionary(array.type):
-        array = (array.cast(pa.float32()) if pa.types.is_float16(array.type) else array).dictionary_encode()
+        array = array.dictionary_encode()
     values = as_text(array.dictionary).to_pylist()
     if array.dictionary.null_count:
         values = [value or "" for value in values]

@@ -8,7 +8,9 @@ import pyarrow as pa
 
 from biascheck.errors import InputError, quoted
 from biascheck.sources.arrays import as_text
+from biascheck.spelling import MISSING, canonical
 
+MISSING_DATES = MISSING | {"nat", "0000-00-00"}
 PERIOD_NAMES: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: "{}-W{:02}".format(*day.isocalendar()),
@@ -20,7 +22,9 @@ PERIOD_NAMES: dict[str, Callable[[date], str]] = {
 CLEAR_FORMATS = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%b %d %y")
 MONTH_FORMATS = ("%Y %m", "%m %Y", "%b %Y", "%Y %b")
 COARSE_FORMATS = {"month": MONTH_FORMATS, "quarter": MONTH_FORMATS, "year": (*MONTH_FORMATS, "%Y")}
-ORDERS = (("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y"), ("%y %m %d",))
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y"), ("%y %m %d",)
+# A time of day with its zone. The year may follow it, as in "Sat Jan 31 10:00:00 UTC 2026".
+TIME = r"(?:^|[T ,_:]+|,? at )\d{1,2}:\d\d[\d:.,]*(?:[^\d+-]*[+-]\d[\d:]*)?(?:\PN*$|\PN*( \d))"
 
 
 def without_time(array: pa.Array) -> pa.Array:
@@ -36,13 +40,13 @@ def without_time(array: pa.Array) -> pa.Array:
     text = as_text(array)
     if b":" not in bytes(text.buffers()[2] or b""):
         return text
-    return pc.replace_substring_regex(text, r"[T ,]+\d{1,2}:\d\d.*", "", max_replacements=1)
+    return pc.replace_substring_regex(text, TIME, r"\1", max_replacements=1)
 
 
 def _words(text: str) -> str:
-    text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", text.strip().lower())
+    text = re.sub(r"^(\d{4})(\d\d)(\d\d)?(?:t\d+z?)?$", r"\1 \2 \3", canonical(text))
     words = re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
-    weekdays = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+    weekdays = ("mon", "tue", "wed", "thu", "fri", "sat", "sun", "of")
     return " ".join(word if word.isdigit() else word[:3] for word in words if word[:3] not in weekdays)
 
 
@@ -55,14 +59,25 @@ def _parse(text: str, formats: tuple[str, ...]) -> date | None:
     return None
 
 
+def _orders(values: Collection[str]) -> list[tuple[str, ...]]:
+    """15/01/26 could start with its year, unless the first parts vary more than the last, as days do."""
+    parts = [_words(value).split() or [""] for value in values]
+    firsts, lasts = ({own[at] for own in parts} for at in (0, -1))
+    return [DAY_FIRST, MONTH_FIRST] + [YEAR_FIRST] * (len(firsts) <= len(lasts) or "01" in lasts)
+
+
 def periods(values: Collection[str], column: str, period: str, date_format: str | None) -> dict[str, str]:
     """Each value's period, by a name that sorts in time."""
     if date_format:
-        formats = (date_format, re.sub(r"[T ,]+%[HIT].*", "", date_format))
+        # The times are gone by now. Cells that are typed as dates are in ISO form, whatever the others are.
+        formats = (date_format, re.sub(r"[T ,_:]+%[HIT](:%M|:%S|.%f| ?%[pzZ]|Z)*", "", date_format), "%Y-%m-%d")
         readings = [{value: _parse(value.strip(), formats) for value in values}]
     else:
         clear = {value: _parse(_words(value), CLEAR_FORMATS + COARSE_FORMATS.get(period, ())) for value in values}
-        readings = [{value: day or _parse(_words(value), order) for value, day in clear.items()} for order in ORDERS]
+        readings = [
+            {value: day or _parse(_words(value), order) for value, day in clear.items()}
+            for order in _orders([value for value, day in clear.items() if day is None])
+        ]
     named = [
         {value: PERIOD_NAMES[period](day) for value, day in reading.items() if day is not None} for reading in readings
     ]

@@ -12,7 +12,7 @@ from biascheck.counting.tally import MOST_GROUPS, too_many_groups
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.settings.values import Bins
 from biascheck.sources.arrays import Ints
-from biascheck.spelling import MISSING, canonical, natural_order, tidy
+from biascheck.spelling import canonical, is_total, natural_order, tidy
 
 
 class Vocabulary(NamedTuple):
@@ -66,13 +66,14 @@ def grouping(plan: Plan, key: Key, spellings: Mapping[str, float]) -> Vocabulary
         order = [name for name in key.cut.names() if name in spellings]
         return _named({name: name for name in order}, spellings, order, {})
     if key.is_date and plan.settings.by and plan.settings.by.period:
-        from biascheck.counting.dates import periods
+        from biascheck.counting.dates import MISSING_DATES, periods
 
-        unknown = MISSING | plan.missing | {"nat"}
+        unknown = MISSING_DATES | plan.missing
         days = [spelling for spelling in spellings if canonical(spelling) not in unknown]
         names = periods(days, key.column, plan.settings.by.period, plan.settings.date_format)
         return _named(names, spellings, sorted(set(names.values())), {})
     found = vocabulary(spellings, plan.missing)
+    _check_totals(key.column, found, bool(plan.people))
     pools = [pool for pool in plan.settings.pool if canonical(pool.column) == canonical(key.column)]
     if not pools:
         return found
@@ -86,6 +87,17 @@ def grouping(plan: Plan, key: Key, spellings: Mapping[str, float]) -> Vocabulary
             )
     names = {spelling: pooled.get(canonical(spelling), found.names[at]) for spelling, at in found.places.items()}
     return _named(names, spellings, sorted(set(names.values()), key=natural_order), found.merged)
+
+
+def _check_totals(column: str, found: Vocabulary, has_counts: bool) -> None:
+    """A totals row is no group. It is one row, or with --count it has as many people as all the others."""
+    half = sum(found.people) / 2 if has_counts and len(found.names) > 2 else None
+    for name, people in zip(found.names, found.people, strict=True):
+        if (people == half and name.lower() == "all") or (people in (1, half) and is_total(name)):
+            raise InputError(
+                f"In column {quoted(column)}, {quoted(name)} looks like a totals row. "
+                f"Remove it, or leave it out with --where {quoted(f'{column}!={name}')}."
+            )
 
 
 class Groups:

@@ -33,10 +33,11 @@ def to_numbers(array: pa.Array, column: str, decimal: str | None, missing: Colle
         numbers = _as_written(numbers) if array.type == pa.float32() else numbers.astype(float, copy=False)
     else:
         numbers = _parse(as_text(array), column, decimal, missing)
-    if sentinels := [number for number in map(as_number, missing) if number is not None]:
+    sentinels = [float(word) if word in ("inf", "-inf") else as_number(word) for word in missing]
+    if sentinels := [number for number in sentinels if number is not None]:
         numbers = np.where(np.isin(numbers, sentinels), np.nan, numbers)
     if (np.abs(numbers) > 1e100).any():
-        raise InputError(f"Column {quoted(column)} holds an infinite or enormous number. Correct or blank it.")
+        raise InputError(f"Column {quoted(column)} holds an infinite or enormous number. Correct it, or use --missing.")
     return numbers
 
 
@@ -59,8 +60,11 @@ def _bare(text: pa.Array) -> pa.Array:
     """Without currency and percent signs, or the spaces and apostrophes that group thousands."""
     import pyarrow.compute as pc
 
-    text = pc.replace_substring_regex(text, "[\\s\u00a0\u202f$€£¥%'\u2019]", "")
-    return pc.replace_substring(text, "−", "-")
+    if not bytes(text.buffers()[2] or b"").isascii():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFKD"), "−", "-")
+    text = pc.replace_substring_regex(text, "[ '\u2019](\\d{3})\\b|\\s*[$€£¥₹%]\\s*|^\\s+|\\s+$", r"\1")
+    # Accounts write a negative amount in brackets.
+    return pc.replace_substring_regex(text, r"^\((.*)\)$", r"-\1")
 
 
 def _parse(text: pa.Array, column: str, decimal: str | None, missing: Collection[str]) -> Floats:
@@ -73,7 +77,7 @@ def _parse(text: pa.Array, column: str, decimal: str | None, missing: Collection
             return filled(plain.cast(pa.float64()), np.nan)
         except pa.ArrowInvalid:
             pass
-    blank = _matches(text, rf"^[\s\xa0]*({'|'.join(map(re.escape, {*MISSING, *missing}))})[\s\xa0]*$")
+    blank = _matches(text, rf"^[\s\xa0]*({'|'.join(map(re.escape, {*MISSING, *missing}))})\.?[\s\xa0]*$")
     known = ~(blank | ~filled(text.is_valid(), False))
     written = text.filter(flags(known))
     bare = _bare(written)
@@ -94,7 +98,13 @@ def _parse(text: pa.Array, column: str, decimal: str | None, missing: Collection
     numbers = np.full(len(text), np.nan)
     numbers[known] = view(plain.cast(pa.float64()))
     if b"%" in characters:
-        numbers = np.where(_matches(text, "%"), np.round(numbers / 100, 14), numbers)
+        is_percent = _matches(text, "%")
+        if is_percent.any() and (unsigned := ~is_percent & (np.abs(numbers) > 1)).any():
+            raise InputError(
+                f"Column {quoted(column)} has both {quoted(text[int(is_percent.argmax())].as_py())} and "
+                f"{quoted(text[int(unsigned.argmax())].as_py())}. Give every number a percent sign, or none."
+            )
+        numbers = np.where(is_percent, np.round(numbers / 100, 14), numbers)
     return numbers
 
 
@@ -110,7 +120,8 @@ def decimal_mark(arrays: Iterable[pa.Array], column: str, points_may_group: bool
     doubt = None
     for array in arrays:
         if is_numeric(array):
-            return "." if (filled(array, 0) % 1 > 0).any() else None
+            numbers = filled(array, 0)
+            return "." if (numbers > np.floor(numbers)).any() else None
         text = _bare(as_text(array).dictionary_encode().dictionary)
         doubtful = {mark: _matches(text, DOUBTFUL[mark]) for mark in ",."}
         for mark, pattern in SHOWS.items():

@@ -117,6 +117,11 @@ def _by_default(role: str, meaning: Meaning) -> Meaning:
 def _check_same_words(first: Meaning, second: Meaning) -> None:
     """One list of positive values serves two columns only if it cannot mean different things in them."""
     one, other = first.values, second.values
+    if is_yes_no(one) and len(other) > 4 and all(as_number(value) is not None for value in other):
+        raise InputError(
+            f"{second.found()}: a scale, not decisions. Say where positive starts with --score "
+            f"{quoted(second.column)} and --threshold, or name the positive values with --prediction-positive."
+        )
     nested = one <= other or other <= one
     each_has_its_own = (one - other) & first.positive and (other - one) & second.positive
     if not (nested or each_has_its_own or (is_yes_no(one) and is_yes_no(other))):

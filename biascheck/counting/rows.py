@@ -13,7 +13,7 @@ from biascheck.errors import InputError, quoted
 from biascheck.settings.values import COMPARE, Bins, Filter, Threshold
 from biascheck.sources.arrays import Floats, Mask, flags
 from biascheck.sources.source import Batch, length
-from biascheck.spelling import MISSING, as_number, canonical
+from biascheck.spelling import as_number, canonical
 
 # How an outcome is coded everywhere from here on.
 NEGATIVE, POSITIVE, UNKNOWN = range(3)
@@ -94,14 +94,14 @@ class Rows:
         if rule.operator in ("=", "!="):
             coded, sought = encode(self.batch[rule.column]), canonical(rule.value)
             return np.array([canonical(value) == sought for value in coded.values])[coded.codes]
-        from biascheck.counting.dates import periods
+        from biascheck.counting.dates import MISSING_DATES, periods
 
         try:
             limit = periods([rule.value], rule.column, "day", None)[rule.value]
         except InputError:
             raise InputError(f"--where {quoted(str(rule))} needs a number, or a date such as 2026-01-31.") from None
         coded = self.key(Key(rule.column, is_date=True))
-        unknown = MISSING | self.plan.missing
+        unknown = MISSING_DATES | self.plan.missing
         known = [value for value in coded.values if canonical(value) not in unknown]
         days = periods(known, rule.column, "day", self.plan.settings.date_format)
         compare = COMPARE[rule.operator]

@@ -1,6 +1,7 @@
 """Files and frames as Arrow batches."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,17 +11,18 @@ from typing import Any
 from biascheck.display import counted
 from biascheck.errors import InputError
 from biascheck.settings import Settings
-from biascheck.sources.header import Expected
+from biascheck.sources.header import DELIMITERS, Expected
 from biascheck.sources.parts import Parts
-from biascheck.sources.paths import STANDARD_INPUT, find_files, format_of
+from biascheck.sources.paths import STANDARD_INPUT, UNSUPPORTED, check_copies, find_files, format_of
 from biascheck.sources.source import Source
-from biascheck.sources.text_file import TextFile
+from biascheck.sources.text_file import TextFile, first_bytes
 
 Scratch = Callable[[str], Path]
+# A caller's own way to read a text file. Where it gives None, the usual way is taken.
+TextReader = Callable[[TextFile], Source | None]
 
-# Standard input has no name, and some exports have no ending, so their first bytes tell the format.
-SIGNATURES = {b"PAR1": ".parquet", b"PK\x03\x04": ".xlsx", b"\x1f\x8b": ".gz", b"BZh9": ".bz2", b"(\xb5/\xfd": ".zst"}
-UNSUPPORTED = {".xls": "xlsx or CSV", ".ods": "xlsx or CSV", ".zip": "gzip", ".xz": "gzip", ".feather": "Parquet"}
+# A pipe has no name, and an ending may be missing or wrong, so a file's first bytes come first.
+SIGNATURES = {b"PAR1": "parquet", b"PK\x03\x04": "workbook"}
 
 
 def as_paths(data: object) -> list[str] | None:
@@ -44,10 +46,18 @@ def open_source(data: Any, settings: Settings) -> Iterator[Source]:
 
             if not source.is_local:
                 raise InputError("--join does not run on Spark. Join the two in Spark, and audit the result.")
-            # `--columns` and `--sheet` describe the main data only.
-            own = Settings(vars(settings), {"columns": (), "sheet": None})
-            source = Joined(source, open_files([str(settings.join)], own, scratch), settings.key)
+            source = Joined(
+                source, open_files([str(settings.join)], _for_join(settings, source), scratch), settings.key
+            )
         yield source
+
+
+def _for_join(settings: Settings, main: Source) -> Settings:
+    """`--columns` describes the main data, and so does `--sheet` if that is a workbook."""
+    has_sheets = any(format_of(path) == "workbook" for path in main.paths)
+    usual = settings.delimiter is None or settings.delimiter in DELIMITERS
+    own = {"sheet": None if has_sheets else settings.sheet, "delimiter": None if usual else settings.delimiter}
+    return Settings(vars(settings), {"columns": (), **own})
 
 
 def _open(data: Any, settings: Settings, scratch: Scratch, cleanup: ExitStack) -> Source:
@@ -68,7 +78,8 @@ def _open(data: Any, settings: Settings, scratch: Scratch, cleanup: ExitStack) -
         return frames.PandasFrame(data)
     if hasattr(data, "__arrow_c_stream__"):
         return frames.from_stream(data, Expected(settings), scratch)
-    raise InputError(f"Cannot audit a {type(data).__name__}. Pass a path, a DataFrame or an Arrow stream.")
+    advice = "Call its collect() first" if hasattr(data, "collect") else "Pass a path, a DataFrame or an Arrow stream"
+    raise InputError(f"Cannot audit a {type(data).__name__}. {advice}.")
 
 
 def _open_on_spark(
@@ -84,9 +95,11 @@ def _open_on_spark(
     return spark.SparkFiles(spark.session(master, cleanup), files)
 
 
-def open_files(given: list[str], settings: Settings, scratch: Scratch) -> Parts:
+def open_files(given: list[str], settings: Settings, scratch: Scratch, reader: TextReader | None = None) -> Parts:
     found = find_files(given)
-    files = {path: _open_file(path, settings, scratch) for path in found.files}
+    named = set(map(Path, given))
+    check_copies(file for file in found.files if file not in named)
+    files = {path: _open_file(path, settings, scratch, reader) for path in found.files}
     if len(files) == 1:
         name = files[found.files[0]].name
     else:
@@ -94,16 +107,14 @@ def open_files(given: list[str], settings: Settings, scratch: Scratch) -> Parts:
     return Parts(name, files, found.passed_over)
 
 
-def _open_file(path: Path, settings: Settings, scratch: Scratch) -> Source:
+def _open_file(path: Path, settings: Settings, scratch: Scratch, reader: TextReader | None) -> Source:
     name = "standard input" if path == STANDARD_INPUT else str(path)
     if path.suffix.lower() in UNSUPPORTED:
         raise InputError(f"biascheck does not read {name}. Save it as {UNSUPPORTED[path.suffix.lower()]}.")
     kind = format_of(path)
     # Spark's workers have another working folder.
-    path = path.absolute() if path.is_file() and path != STANDARD_INPUT else spool_pipe(path, scratch)
-    if kind is None:
-        with path.open("rb") as stream:
-            kind = format_of(Path("data" + _ending(stream.read(4))))
+    path = path.absolute() if path.is_file() and path != STANDARD_INPUT else _spool(path, name, scratch)
+    kind = SIGNATURES.get(first_bytes(path, 4), kind)
     if kind == "parquet":
         from biascheck.sources.parquet import ParquetFile
 
@@ -118,26 +129,27 @@ def _open_file(path: Path, settings: Settings, scratch: Scratch) -> Source:
         as_exported = Settings(vars(settings), {"delimiter": ","})
         return DelimitedFile(TextFile(exported, f"{name}, sheet {sheet}", None), as_exported)
     file = TextFile(path, name, settings.encoding)
-    if kind == "json" or (kind is None and file.head().lstrip().startswith(b'{"')):
-        from biascheck.sources.json_lines import JsonLinesFile
+    if reader and (source := reader(file)):
+        return source
+    if kind == "json" or (kind is None and re.match(rb'(\xef\xbb\xbf)?[\s[]*\{\s*"', file.head())):
+        from biascheck.sources.json_lines import JsonLinesFile, as_lines
 
-        return JsonLinesFile(file, settings)
+        return JsonLinesFile(as_lines(file, scratch), settings)
     return DelimitedFile(file, settings)
 
 
-def _ending(start: bytes) -> str:
-    return next((ending for signature, ending in SIGNATURES.items() if start.startswith(signature)), "")
-
-
-def spool_pipe(path: Path, scratch: Scratch) -> Path:
+def _spool(path: Path, name: str, scratch: Scratch) -> Path:
     """A pipe can be read only once, and an audit may need a second pass."""
     from shutil import copyfileobj
 
     with ExitStack() as opened:
         pipe = sys.stdin.buffer if path == STANDARD_INPUT else opened.enter_context(path.open("rb"))
-        start = pipe.read(4)
-        spool = scratch(_ending(start))
-        file = opened.enter_context(spool.open("wb"))
-        file.write(start)
-        copyfileobj(pipe, file, 1 << 20)
+        spool = scratch("")
+        try:
+            with spool.open("wb") as file:
+                copyfileobj(pipe, file, 1 << 20)
+        except OSError as error:
+            raise InputError(
+                f"Cannot copy {name} to a temporary file: {error.strerror}. Set TMPDIR to a folder with room."
+            ) from None
     return spool

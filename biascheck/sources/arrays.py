@@ -64,9 +64,16 @@ def as_text(array: pa.Array) -> pa.Array:
         return as_text(array.dictionary).take(array.indices)
     if array.type == pa.string():
         return array
-    text = array.cast(pa.string())
-    if pa.types.is_floating(array.type):
-        import pyarrow.compute as pc
+    if not pa.types.is_floating(array.type):
+        return array.cast(pa.string())
+    import pyarrow.compute as pc
 
-        return pc.replace_substring(text, "nan", "")
-    return text
+    text = pc.replace_substring(array.cast(pa.string()), "nan", "")
+    # Arrow writes 1.2345678901e+10, which would not match the same id from a text file.
+    values = filled(array, 0).astype(float)
+    is_long = (np.abs(values) >= 1e9) & (np.abs(values) < 2**63) & (values == np.floor(values))
+    return (
+        pc.if_else(flags(is_long), array.cast(pa.int64(), safe=False).cast(pa.string()), text)
+        if is_long.any()
+        else text
+    )

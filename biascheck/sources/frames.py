@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from biascheck.errors import InputError
+from biascheck.sources.arrays import text_array
 from biascheck.sources.header import Expected
 from biascheck.sources.source import BATCH_ROWS, Batch, Piece, Source, Wanted
 
@@ -34,11 +36,14 @@ def from_table(table: pa.Table, name: str) -> ArrowData:
 
 def from_stream(data: Any, expected: Expected, scratch: Callable[[str], Path]) -> ArrowData:
     name = f"the {type(data).__name__}"
-    reader = pa.RecordBatchReader.from_stream(data)
+    try:
+        reader = pa.RecordBatchReader.from_stream(data)
+    except pa.ArrowInvalid:
+        raise InputError(f"Cannot audit {name}, which is not a table. Pass a DataFrame with named columns.") from None
     columns = reader.schema.names
-    if hasattr(data, "__len__"):
+    if hasattr(data, "__len__") and hasattr(type(data), "schema"):
         return ArrowData(name, columns, partial(pa.RecordBatchReader.from_stream, data))
-    # A stream can be read only once, and an audit may need a second pass.
+    # An audit may need a second pass. A stream has none, and a query could give other rows in it.
     needed = [any(expected.fit([column])) for column in columns]
     schema = pa.schema(
         field if keep else pa.field(field.name, pa.null()) for field, keep in zip(reader.schema, needed, strict=True)
@@ -61,7 +66,7 @@ class PandasFrame(Source):
     def __init__(self, frame: "pd.DataFrame") -> None:
         self.frame = frame
         self.levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
-        self.columns = [str(name) for name in (*frame.columns, *self.levels)]
+        self.columns = [_flat(name) for name in (*frame.columns, *self.levels)]
 
     def _column(self, at: int) -> "pd.Series[Any]":
         width = self.frame.shape[1]
@@ -79,6 +84,11 @@ class PandasFrame(Source):
         return [{name: self.only_copy(name, [_to_arrow(copy) for copy in copies[name]]) for name in copies}]
 
 
+def _flat(name: object) -> str:
+    """Columns with several levels, as `groupby().agg()` leaves them: ("score", "mean") is score_mean."""
+    return "_".join(str(level) for level in name if level != "") if isinstance(name, tuple) else str(name)
+
+
 def _to_arrow(series: "pd.Series[Any]") -> pa.Array:
     try:
         array = pa.array(series, from_pandas=True)
@@ -88,4 +98,7 @@ def _to_arrow(series: "pd.Series[Any]") -> pa.Array:
     except (pa.ArrowException, OverflowError, TypeError):
         pass
     # Mixed objects, intervals and periods have no plain Arrow type, but they do have a spelling.
-    return pa.array(series.astype(object).astype(str), pa.string(), mask=series.isna().to_numpy())
+    if series.dtype == "category":
+        codes = series.cat.codes.to_numpy()
+        return pa.DictionaryArray.from_arrays(codes, text_array(list(map(str, series.cat.categories))), mask=codes < 0)
+    return text_array(["" if gap else str(value) for value, gap in zip(series, series.isna(), strict=True)])

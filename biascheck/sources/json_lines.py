@@ -1,8 +1,10 @@
-"""JSON Lines: an object on each line."""
+"""JSON Lines: an object on each line. An array of objects is first rewritten that way."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -12,9 +14,11 @@ from biascheck.errors import InputError, quoted
 from biascheck.settings import LABEL_NAMES, PREDICTION_NAMES, Settings
 from biascheck.sources.arrays import text_array, whole
 from biascheck.sources.source import Batch, Piece, Source, Wanted
-from biascheck.sources.text_file import BYTE_ORDER_MARK, TextFile, after_last_line
+from biascheck.sources.text_file import TextFile, after_last_line, mark_length
 from biascheck.spelling import canonical
 
+# An array is held in memory whole.
+LARGEST_ARRAY = 256 << 20
 TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
 
 
@@ -31,12 +35,34 @@ def spelt(name: str, values: Iterable[object]) -> pa.Array:
     return text_array([spell(value) for value in values])
 
 
+def as_lines(file: TextFile, scratch: Callable[[str], Path]) -> TextFile:
+    start = file.read(1024)
+    if not start[mark_length(start) :].lstrip().startswith(b"["):
+        return file
+    text = file.read(LARGEST_ARRAY + 1)
+    if len(text) > LARGEST_ARRAY:
+        raise InputError(f"{file.name} is a JSON array over the limit of {LARGEST_ARRAY >> 20} MB. Use JSON Lines.")
+    try:
+        records = json.loads(text.decode("utf-8-sig"))
+    except UnicodeError:
+        raise file.wrong_encoding() from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file.name} is not valid JSON, or is cut off. {error}. Correct it there.") from None
+    if not all(isinstance(record, dict) for record in records):
+        raise InputError(f"{file.name} must be an array of objects, one for each row, as orient='records' writes it.")
+    lines = scratch(".jsonl")
+    with lines.open("w", encoding="utf-8", errors="backslashreplace") as written:
+        encoder = json.JSONEncoder(ensure_ascii=False)
+        written.writelines(encoder.encode(record) + "\n" for record in records)
+    return TextFile(lines, file.name, None)
+
+
 class JsonLinesFile(Source):
     def __init__(self, file: TextFile, settings: Settings) -> None:
         self.file, self.name = file, file.name
         self.types: dict[str, pa.DataType] = {}
         head = file.head()
-        self.start = len(BYTE_ORDER_MARK) * head.startswith(BYTE_ORDER_MARK)
+        self.start = mark_length(head)
         self._learn(self.records(self.start, head[self.start :]))
         self._look_further(settings)
         self.columns = list(self.types)
@@ -70,7 +96,7 @@ class JsonLinesFile(Source):
             if not line.strip():
                 continue
             try:
-                record = json.loads(line.decode())
+                record = json.loads(line.decode("utf-8-sig"))
             except UnicodeError:
                 raise self.file.wrong_encoding(self.file.line_at(offset) + at) from None
             except (ValueError, RecursionError):
@@ -90,7 +116,8 @@ class JsonLinesFile(Source):
             yield partial(self._parse, offset, block, keys)
 
     def _parse(self, offset: int, block: bytearray, keys: dict[str, list[str]]) -> list[Batch]:
-        if all(len(spellings) == 1 for spellings in keys.values()):
+        # Arrow cannot take a block that starts with anything but an object.
+        if all(len(spellings) == 1 for spellings in keys.values()) and re.match(rb"\s*\{", block):
             schema = pa.schema({key: self.types[key] for (key,) in keys.values()})
             try:
                 table = pyarrow.json.read_json(
@@ -99,15 +126,23 @@ class JsonLinesFile(Source):
                     pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
                 )
                 table.validate(full=True)
-                return [{name: whole(table[key]) for name, (key,) in keys.items()}] if table.num_rows else []
+                if not any(table[key].null_count and _is_respelt(key, block) for key in schema.names):
+                    return [{name: whole(table[key]) for name, (key,) in keys.items()}]
             except pa.ArrowInvalid:
                 pass
         # Arrow takes one type and one spelling for a key, and names no line. JSON promises neither.
         records = list(self.records(offset, block))
+        present = {key for record in records for key in record}
+        keys = {name: [key for key in present if canonical(key) == canonical(name)] for name in keys}
         return [{name: spelt(name, (self._value(record, keys[name]) for record in records)) for name in keys}]
 
     def _value(self, record: dict[str, Any], spellings: list[str]) -> object:
         found = [record[key] for key in spellings if record.get(key) is not None]
         if any(value != found[0] for value in found[1:]):
-            raise InputError(f"{self.name} has several keys named {quoted(spellings[0])}, and they differ.")
+            raise InputError(f"{self.name} has several keys named {quoted(min(spellings))}, and they differ.")
         return found[0] if found else None
+
+
+def _is_respelt(key: str, block: bytearray) -> bool:
+    """Whether the block has the key in another case or spacing, which Arrow would take for a missing value."""
+    return bool({*re.findall(b'"( *%b *)" *:' % re.escape(key.strip().encode()), block, re.I)} - {key.encode()})

@@ -27,7 +27,9 @@ class ParquetFile(Source):
                     stream, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True, **options
                 )
         except (OSError, pa.ArrowException) as error:
-            raise InputError(f"Cannot read {self.name} as Parquet; it may be damaged or cut off. {error}") from None
+            raise InputError(
+                f"Cannot read {self.name} as Parquet; it may be damaged or cut off. Copy or export it again. {error}"
+            ) from None
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
         places = {name: self.require(name) for name in wanted}

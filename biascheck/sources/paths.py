@@ -2,13 +2,14 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from biascheck.errors import InputError, suggestion
-from biascheck.sources.text_file import COMPRESSIONS
+from biascheck.sources.text_file import COMPRESSIONS, first_bytes
 
 FORMATS = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "delimited"),
@@ -16,7 +17,14 @@ FORMATS = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "json"),
     **dict.fromkeys([".xlsx", ".xlsm"], "workbook"),
 }
+# Data in a form that is not read, and the form to save it in.
+UNSUPPORTED = {
+    **dict.fromkeys([".xls", ".xlsb", ".ods"], "xlsx or CSV"),
+    **dict.fromkeys([".xz", ".lz4", ".zip"], "gzip"),
+    **dict.fromkeys([".feather", ".arrow", ".orc", ".avro"], "Parquet"),
+}
 STANDARD_INPUT = Path("-")
+_REPORT = re.compile(rb'\{\s*"schema_version"|(\xef\xbb\xbf)?kind,segment,facet,group,reference,')
 
 
 class Found(NamedTuple):
@@ -40,14 +48,21 @@ def partition_values(path: Path) -> dict[str, str]:
 
 def find_files(given: Iterable[str | os.PathLike[str]], avoid: Path | None = None) -> Found:
     """Each file once, in order. `avoid` is an output folder, which is not searched."""
+    paths = [Path(os.path.expanduser(path)) for path in given]  # noqa: PTH111
     files: dict[Path, Path] = {}
     passed_over = []
-    for path in map(Path, given):
-        is_file = path == STANDARD_INPUT or (path.exists() and not path.is_dir())
-        matches = [path] if is_file else [file for match in _expand(path) for file in _walk(match, avoid)]
+    for path in paths:
+        if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
+            # A shell's `*` also gives marker files, and the reports of an earlier run.
+            if len(paths) > 1 and path.is_file() and (_is_report(path) or (_is_marker(path) and not format_of(path))):
+                passed_over.append(path)
+            else:
+                files.setdefault(path.resolve(), path)
+            continue
+        matches = [file for match in _expand(path) for file in _walk(match, avoid)]
         # A pattern such as *.txt names its files' kind itself.
-        is_named = is_file or (not path.exists() and path.suffix not in ("", ".*") and format_of(path) != "json")
-        data = [file for file in matches if is_named or _holds_data(file)]
+        is_named = not path.exists() and path.suffix not in ("", ".*") and format_of(path) != "json"
+        data = [file for file in matches if (is_named or _holds_data(file)) and not _is_report(file)]
         if not data:
             raise InputError(f"{path} holds no CSV, TSV, Parquet, JSON Lines or xlsx file.")
         passed_over += sorted(set(matches) - set(data))
@@ -56,6 +71,14 @@ def find_files(given: Iterable[str | os.PathLike[str]], avoid: Path | None = Non
     if not files:
         raise InputError("Name the data to audit: a file, a folder or a glob.")
     return Found(list(files.values()), passed_over)
+
+
+def check_copies(files: Iterable[Path]) -> None:
+    """data.csv beside data.csv.gz or data.parquet most likely holds the same rows."""
+    seen: dict[Path, Path] = {}
+    for file in files:
+        if format_of(file) and (first := seen.setdefault(uncompressed(file).with_suffix(""), file)) != file:
+            raise InputError(f"{first} and {file} may be copies of each other. Name the files to read one by one.")
 
 
 def _expand(path: Path) -> list[Path]:
@@ -67,7 +90,8 @@ def _expand(path: Path) -> list[Path]:
             raise InputError(f"{path} is not a local file. Download it first, or read it through --spark.")
         neighbours = [str(other) for other in path.parent.iterdir()] if path.parent.is_dir() else []
         raise InputError(f"There is no file {path}.{suggestion(str(path), neighbours)}")
-    return [match for match in matches if not _is_marker(match)]
+    # Such as Spark's _temporary, which holds unfinished parts.
+    return [match for match in matches if not any(_is_marker(Path(part)) for part in {*match.parts} - {*path.parts})]
 
 
 def _is_marker(path: Path) -> bool:
@@ -91,12 +115,16 @@ def _walk(path: Path, avoid: Path | None, above: frozenset[Path] = frozenset()) 
             yield from _walk(child, avoid, above | {here})
 
 
+def _is_report(path: Path) -> bool:
+    return path.suffix.lower() in (".json", ".csv") and path.is_file() and bool(_REPORT.match(first_bytes(path, 64)))
+
+
 def _holds_data(path: Path) -> bool:
-    """In a folder, a .json file may be a report or a manifest, and one with no ending may be Athena's Parquet."""
-    if path.suffix.lower() not in ("", ".json"):
-        return format_of(path) is not None
-    with path.open("rb") as file:
-        line = file.readline(1 << 20).strip()
-    if not path.suffix:
-        return line.startswith(b"PAR1") or path.name.startswith(("part-", "0000"))
-    return line.endswith(b"}") and b'"schema_version"' not in line
+    """In a folder, a .json file may be a manifest, and one with no ending may be a warehouse's export."""
+    ending = path.suffix.lower()
+    if ending == ".json":
+        return bool(re.match(rb"(\xef\xbb\xbf)?\s*(\{.*\}\s*(\n|$)|\[\s*\{)", first_bytes(path, 1 << 20)))
+    if not uncompressed(path).suffix and path.is_file():
+        return bool(ending) or path.name.startswith(("part-", "0000")) or first_bytes(path, 4) == b"PAR1"
+    # A part that cannot be read is refused later, not left out. An archive is more likely where the parts came from.
+    return format_of(path) is not None or ending in UNSUPPORTED.keys() - {".zip"}

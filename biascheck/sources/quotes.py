@@ -1,5 +1,8 @@
 """Where quoted values start and end in a block of delimited text that begins at a row's start."""
 
+import re
+from collections.abc import Callable
+
 import numpy as np
 
 from biascheck.sources.arrays import Ints, Mask
@@ -52,17 +55,27 @@ def open_quote(block: bytearray, end: int, delimiter: bytes) -> int | None:
     return start + int(opens[-1]) if len(opens) and start + closes[-1] == len(data) else None
 
 
-def after_last_row(block: bytearray, delimiter: bytes) -> int:
-    end = after_last_line(block)
+def after_last_row(block: bytearray, delimiter: bytes, end: int) -> int:
+    end = after_last_line(block, end)
     while (opening := open_quote(block, end, delimiter)) is not None:
         end = after_last_line(block, opening)
     return end
 
 
-def runaway_quote(block: bytearray, delimiter: bytes, rows: int) -> int | None:
-    """A quote that swallows lines and is never closed, or only by another value's opening quote.
+def tighten(block: bytearray, delimiter: bytes) -> None:
+    """Arrow opens a value only at a quote right after the delimiter, so spaces before one move inside it.
 
-    Arrow reads either as one long value, and so would lose rows without a word.
+    They are trimmed later, and offsets hold.
+    """
+    if delimiter != b" " and b' "' in block:
+        value = b'(?<![^%b\r\n])( *+)"((?:[^"]++|"")*+"?)' % re.escape(delimiter)
+        block[:] = re.sub(value, rb'"\1\2', block)
+
+
+def runaway_quote(block: bytearray, delimiter: bytes, rows: int, are_rows: Callable[[bytes], bool]) -> int | None:
+    """A quote that swallows lines: it is never closed, or only by a quote that was not meant for it.
+
+    Arrow reads either as one long value, and so would lose rows without a word. `rows` is how many it found.
     """
     if b'"' not in block:
         return None
@@ -78,4 +91,8 @@ def runaway_quote(block: bytearray, delimiter: bytes, rows: int) -> int | None:
     after = np.append(data, np.full(2, ord("\n"), np.uint8))
     ends_field = _among(after[closes + 1], delimiter + b"\r\n ")
     runaways = opens[(closes == len(data)) | (spans_lines & ~ends_field)]
-    return int(runaways[0]) if len(runaways) else None
+    if len(runaways):
+        return int(runaways[0])
+    spans = zip(opens[spans_lines].tolist(), closes[spans_lines].tolist(), strict=True)
+    suspects = ((start, end) for start, end in spans if block.find(delimiter, start, end) > 0)
+    return next((start for start, end in suspects if are_rows(bytes(block[start + 1 : end]))), None)

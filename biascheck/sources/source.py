@@ -1,6 +1,7 @@
 """What every source of rows offers: named columns, read in pieces on all cores."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -11,7 +12,7 @@ from typing import Literal, TypeVar
 import pyarrow as pa
 
 from biascheck.errors import InputError, listing, quoted, suggestion
-from biascheck.sources.arrays import as_text
+from biascheck.sources.arrays import as_text, text_array
 from biascheck.spelling import canonical, tidy
 
 T = TypeVar("T")
@@ -94,17 +95,33 @@ class Source(ABC):
 
     def only_copy(self, name: str, copies: Sequence[pa.Array]) -> pa.Array:
         """A repeated column is one column as long as its copies agree."""
-        first = copies[0]
-        kind = first.type.value_type if pa.types.is_dictionary(first.type) else first.type
-        if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
-            raise InputError(
-                f"Column {quoted(name)} of {self.name} has the type {kind}. It must hold one plain value in each row."
-            )
-        if any(not first.equals(other) and _spellings(first) != _spellings(other) for other in copies[1:]):
+        first, *others = (self._plain(name, copy) for copy in copies)
+        if any(not first.equals(other) and _spellings(first) != _spellings(other) for other in others):
             raise InputError(
                 f"{self.name} has {len(copies)} columns named {quoted(name)}, and they differ. Rename or remove one."
             )
         return first
+
+    def _plain(self, name: str, array: pa.Array) -> pa.Array:
+        """In a type that every later step can take."""
+        kind = array.type
+        if pa.types.is_dictionary(kind):
+            values = self._plain(name, array.dictionary)
+            return array if values.type == kind.value_type else pa.DictionaryArray.from_arrays(array.indices, values)
+        if kind == pa.uuid():
+            return text_array([str(value or "") for value in array.to_pylist()])
+        if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
+            raise InputError(
+                f"Column {quoted(name)} of {self.name} has the type {kind}. It must hold one plain value in each row."
+            )
+        if not re.search("binary|_view|decimal|halffloat", str(kind)):
+            return array
+        try:
+            return as_text(array)
+        except pa.ArrowInvalid:
+            raise InputError(
+                f"Column {quoted(name)} of {self.name} holds bytes that are not UTF-8 text. Decode it to text first."
+            ) from None
 
 
 def _spellings(array: pa.Array) -> list[str]:

@@ -12,6 +12,17 @@ BLOCK_BYTES = 2 << 20
 LONGEST_LINE = 16 << 20
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
+# A pipe has no name to tell its compression.
+SIGNATURES = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"(\xb5/\xfd": "zstd"}
+
+
+def first_bytes(path: Path, size: int) -> bytes:
+    with path.open("rb") as file:
+        return file.read(size)
+
+
+def mark_length(start: bytes | bytearray) -> int:
+    return len(BYTE_ORDER_MARK) * start.startswith(BYTE_ORDER_MARK)
 
 
 def after_last_line(data: bytes | bytearray, end: int | None = None) -> int:
@@ -22,16 +33,23 @@ def after_last_line(data: bytes | bytearray, end: int | None = None) -> int:
 class TextFile:
     def __init__(self, path: Path, name: str, encoding: str | None) -> None:
         self.path, self.name, self.encoding = path, name, encoding
+        start = first_bytes(path, 4)
+        signed = next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), None)
+        self.compression = signed or COMPRESSIONS.get(path.suffix.lower())
+        if self.compression and not start:
+            raise InputError(f"{name} is cut off: it has no bytes. Copy or export it again.")
 
     @contextmanager
     def _open(self) -> Iterator[pa.NativeFile]:
         try:
-            with pa.input_stream(self.path, compression=COMPRESSIONS.get(self.path.suffix.lower())) as stream:
+            with pa.input_stream(self.path, compression=self.compression) as stream:
                 yield pa.transcoding_input_stream(stream, self.encoding or "utf-8", "utf-8")
         except UnicodeError:
             raise self.wrong_encoding() from None
         except OSError as error:
-            raise InputError(f"Cannot read {self.name}, which may be damaged or cut off: {error}.") from None
+            raise InputError(
+                f"Cannot read {self.name}, which may be damaged or cut off: {error}. Copy or export it again."
+            ) from None
 
     def wrong_encoding(self, line: int | None = None) -> InputError:
         return InputError(
@@ -39,11 +57,15 @@ class TextFile:
             "encoding with --encoding: cp1252 is usual for files from Windows, and utf-16 for Excel's Unicode text."
         )
 
+    def read(self, size: int) -> bytes:
+        with self._open() as stream:
+            return bytes(stream.read(size))
+
     def head(self) -> bytes:
         """The first lines, checked to be text."""
         head = next(self.blocks(0, after_last_line, 1 << 16, 1 << 14), (0, b""))[1]
         try:
-            is_text = "\0" not in head.decode()
+            is_text = "\0" not in head.decode().partition("\n")[0]
         except UnicodeError:
             is_text = False
         if not is_text:
