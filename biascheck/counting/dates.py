@@ -36,7 +36,8 @@ def without_time(array: pa.Array) -> pa.Array:
     if pa.types.is_date(array.type):
         return array
     if pa.types.is_dictionary(array.type):
-        return without_time(array.dictionary).take(array.indices)
+        days = without_time(array.dictionary).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(days.indices.take(array.indices), days.dictionary)
     text = as_text(array)
     if b":" not in bytes(text.buffers()[2] or b""):
         return text
@@ -88,6 +89,8 @@ def periods(values: Collection[str], column: str, period: str, date_format: str 
             f"Column {quoted(column)} has {quoted(wrong)}, which is not a date in "
             f"{quoted(date_format) if date_format else 'the order of the others, or in a known form'}. "
             "Give the form with --date-format, such as '%d/%m/%Y', or name the value with --missing."
+            + " A count of days or seconds must be saved as a date first."
+            * wrong.isdigit()
         )
     for value in values:
         if len(options := sorted({names[value] for names in complete})) > 1:

@@ -131,7 +131,7 @@ def _open_file(path: Path, settings: Settings, scratch: Scratch, reader: TextRea
     file = TextFile(path, name, settings.encoding)
     if reader and (source := reader(file)):
         return source
-    if kind == "json" or (kind is None and re.match(rb'(\xef\xbb\xbf)?[\s[]*\{\s*"', file.head())):
+    if kind == "json" or (kind is None and re.match(rb'(\xef\xbb\xbf)?[\s[]*\{\s*"', file.read(1024))):
         from biascheck.sources.json_lines import JsonLinesFile, as_lines
 
         return JsonLinesFile(as_lines(file, scratch), settings)
@@ -142,6 +142,8 @@ def _spool(path: Path, name: str, scratch: Scratch) -> Path:
     """A pipe can be read only once, and an audit may need a second pass."""
     from shutil import copyfileobj
 
+    if path == STANDARD_INPUT and sys.stdin is None:
+        raise InputError("Standard input is closed. Pipe the data in, or name a file.")
     with ExitStack() as opened:
         pipe = sys.stdin.buffer if path == STANDARD_INPUT else opened.enter_context(path.open("rb"))
         spool = scratch("")

@@ -17,13 +17,14 @@ from biascheck.settings import Settings
 from biascheck.sources import quotes
 from biascheck.sources.arrays import Mask, nulls, view, whole
 from biascheck.sources.furniture import FOOTER_BYTES, Furniture
-from biascheck.sources.header import LINES_SEARCHED, find_header, fitted, rows_under
+from biascheck.sources.header import DELIMITERS, LINES_SEARCHED, find_header, fitted, rows_under
 from biascheck.sources.letters import Letters
 from biascheck.sources.source import Batch, Piece, Source, Wanted, length
 from biascheck.sources.text_file import LONGEST_LINE, TextFile, mark_length
 from biascheck.spelling import canonical
 
 TYPES = {"category": pa.dictionary(pa.int32(), pa.string()), "number": pa.float64(), "text": pa.string()}
+MOST_COLUMNS = 100_000
 ROWS_SAMPLED = 50
 DECIMAL_COMMA = re.compile(r" *-?[\d.]+,(\d\d?|\d{4,})")
 
@@ -32,6 +33,10 @@ class DelimitedFile(Source):
     def __init__(self, file: TextFile, settings: Settings) -> None:
         self.file, self.name = file, file.name
         lines = file.head().splitlines(keepends=True)[: 2 * LINES_SEARCHED]
+        if any(line.count(mark) >= MOST_COLUMNS for line in lines[:1] for mark in DELIMITERS.encode()):
+            raise InputError(
+                f"Line 1 of {self.name} has more than the limit of {MOST_COLUMNS:,} columns. Are its line ends missing?"
+            )
         text = [line.decode("utf-8-sig") for line in lines]
         header = find_header(text, settings)
         self.columns = []
@@ -85,7 +90,6 @@ class DelimitedFile(Source):
         types |= dict.fromkeys(map(str, self.spare), TYPES["category"])
         as_text = {at: pa.string() if kind == pa.float64() else kind for at, kind in types.items()}
         table = self._read(block, types if self.numbers_are_plain else as_text)
-        rows = block
         if table is None or self._may_have_furniture(table) or any(map(_has_spaced_quote, table.values())):
             quotes.tighten(block, self.delimiter)
             rows, reordered = self.furniture.removed(block)
@@ -162,8 +166,10 @@ class DelimitedFile(Source):
             matches = np.array([self.furniture.may_hold(value) for value in array.dictionary.to_pylist()])
             return np.asarray(matches[view(array.indices)]) if matches.any() else np.False_
         sizes = np.diff(np.frombuffer(array.buffers()[1], np.int32, len(array) + 1))
-        text = bytes(array.buffers()[2]).lower()
-        return np.asarray((sizes <= (b" " in text)) | (name.strip().encode().lower() in text or b"--" in text))
+        text, word = bytes(array.buffers()[2]).lower(), name.strip().encode().lower()
+        # The name may have a space or a byte order mark before it.
+        may_be_name = (word in text) & (sizes >= len(word)) & (sizes <= len(word) + 3)
+        return np.asarray((sizes <= (b" " in text)) | may_be_name | (b"--" in text))
 
     def _damage(self, offset: int, block: bytearray) -> InputError:
         """Reads a block that Arrow refused once more, slowly, to name the line."""

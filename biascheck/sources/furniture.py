@@ -13,10 +13,14 @@ _REMARK = re.compile(r"# .*|```|\(\d+ rows?( affected)?\)")
 _CAPTION = re.compile(r"([^\W\d][\w ]*:( |$)|[©#] |(generated|exported|printed|confidential|copyright|end of)\b)", re.I)
 
 
+def _names(cells: list[str]) -> list[str]:
+    return list(filter(None, map(canonical, cells)))
+
+
 class Furniture:
     def __init__(self, columns: list[str], delimiter: str) -> None:
         self.delimiter, self.width = delimiter, len(columns)
-        self.names = [canonical(name) for name in columns]
+        self.names = _names(columns)
         # A header such as 0,1 cannot be told from a row.
         self.words = [tidy(name) for name in columns if tidy(name) and as_number(name) is None]
         self._suspects = {"", *map(canonical, self.words)}
@@ -25,22 +29,17 @@ class Furniture:
         """Whether an empty row, a rule or a header could have this value."""
         return not value.strip(" -=:\x1a") or canonical(value) in self._suspects
 
-    def is_header(self, line: bytes) -> bool:
-        return [name for name in self._names_in(line) if name] == [name for name in self.names if name]
-
-    def _names_in(self, line: bytes) -> list[str]:
-        return [canonical(cell) for cell in split(line.decode("utf-8-sig", "replace"), self.delimiter)]
-
     def removed(self, block: bytearray) -> tuple[bytearray, int | None]:
         """The block with such lines emptied, so that line numbers hold; and where a reordered header starts."""
         reordered = []
 
         def emptied(line: re.Match[bytes]) -> bytes:
-            if line.lastgroup == "header" and not self.is_header(line[0]):
-                if set(self._names_in(line[0])) - {""} == set(self.names) - {""}:
-                    reordered.append(line.start())
-                return line[0]
-            return b""
+            if line.lastgroup != "header":
+                return b""
+            names = _names(split(line[0].decode("utf-8-sig", "replace"), self.delimiter))
+            if names != self.names and set(names) == set(self.names):
+                reordered.append(line.start())
+            return b"" if names == self.names else line[0]
 
         between = re.escape(self.delimiter.encode())
         # In a single column, "" is how writers mark a missing value.
@@ -62,7 +61,7 @@ class Furniture:
         """Where the notes under the table start. A row that was cut short must never pass for one."""
         start, is_certain = len(tail), True
         for offset, cells in self._rows_upward(tail):
-            if not any(cells):
+            if not any(cells) and (self.width > 1 or not cells):
                 start, is_certain = offset, True
                 continue
             first, is_full = cells[0], len(cells) == self.width > 1

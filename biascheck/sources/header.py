@@ -47,7 +47,8 @@ def _row_at(lines: Sequence[str], at: int, delimiter: str) -> Header:
     try:
         cells = next(reader)
     except csv.Error:
-        cells = []
+        # A value too long for this reader. The line is no header, but it is not empty either.
+        cells = [lines[at][:100]]
     return Header(cells, delimiter, range(at, at + reader.line_num))
 
 

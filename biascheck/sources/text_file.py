@@ -88,12 +88,12 @@ class TextFile:
                 del block[len(rest) + fresh :]
                 if not fresh:
                     break
-                end = cut(block)
-                end = end if end >= least else 0
+                complete = cut(block)
+                end = complete if complete >= least else 0
                 rest = block[end:]
                 if len(rest) > LONGEST_LINE:
                     raise InputError(
-                        f"Line {self.line_at(start + end)} of {self.name} starts a row longer than the limit of "
+                        f"Line {self.line_at(start + complete)} of {self.name} starts a row longer than the limit of "
                         f"{LONGEST_LINE >> 20} MB. Is a quote left unclosed, or is this not a table?"
                     )
                 if end:

@@ -89,4 +89,8 @@ def test_longest_line(monkeypatch, block_size):
     block_size(256)
     monkeypatch.setattr(text_file, "LONGEST_LINE", 1 << 16)
     assert "Line 42 " in refused(put(TEXT + 'F,1,"' + BODY * 1000))
-    assert "limit" in refused(put("x" * 200_000))
+    assert "Line 2 " in refused(put(HEADER + "x" * 200_000))
+
+
+def test_file_without_line_ends():
+    assert "line ends" in refused(put("sex," + "F,1," * 60_000))

@@ -74,6 +74,11 @@ def test_last_rows_without_outcomes_are_data():
     assert sizes(put(TEXT + "\nF,,\n"))["F"] == 21
 
 
+def test_last_rows_that_only_look_empty():
+    assert sizes(put('sex\nF\n""\n')) == {"F": 1, None: 1}
+    assert sizes(put("sex,note\nF,x\nM," + "x" * 200_000)) == {"F": 1, "M": 1}
+
+
 def test_header_repeated_in_another_order():
     message = refused(put(TEXT + "sex,prediction,label\nF,1,0\n") + " --positive 1")
     assert "Line 42" in message and "another order" in message
