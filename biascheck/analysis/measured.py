@@ -5,18 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
+from biascheck.counting.counts import WEIGHT
 from biascheck.display import digits_apart, figure, same
-from biascheck.metrics.comparison import (
-    NEGATIVE_LABELS,
-    NEGATIVE_PREDICTIONS,
-    POSITIVE_LABELS,
-    POSITIVE_PREDICTIONS,
-    Comparison,
-)
+from biascheck.metrics.comparison import Comparison
+from biascheck.metrics.estimate import Estimate, normal
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.paired import Paired, from_cells
 from biascheck.metrics.readings import favoured, fill
-from biascheck.metrics.significance import p_of, z_of
+from biascheck.metrics.significance import z_of
 from biascheck.results import Change, Finding, Interval, Party, UnknownRange
 from biascheck.sources.arrays import Floats
 
@@ -52,7 +48,7 @@ class Measured:
         estimate, parity = self.estimate, self.metric.parity
         if not self.metric.has_test:
             return np.full(len(self.value), np.nan)
-        p_values = estimate.test() if estimate.test else estimate.p_from_interval(parity or 0)
+        p_values = estimate.p_values(parity or 0)
         is_itself = self.comparison.is_reference & (not self.metric.ignores_reference)
         return np.where(np.isnan(self.value) | is_itself, np.nan, p_values)
 
@@ -67,12 +63,17 @@ class Measured:
 
     @cached_property
     @quietly
+    def change(self) -> Estimate | None:
+        """The move from the `--versus` model."""
+        return self.paired and normal(self.paired.after - self.paired.before, self.paired.error())
+
+    @cached_property
+    @quietly
     def _changes(self) -> list[list[float]] | None:
-        if not self.paired:
+        if not (self.paired and self.change):
             return None
-        change, error = self.paired.after - self.paired.before, self.paired.error()
-        p_values = p_of(np.where(change == 0, 0, change / error))
-        return list(np.array([self.paired.before, change, self.z * error, p_values]).T.tolist())
+        columns = self.paired.before, self.change.value, *self.change.at(self.z), self.change.p_values(0)
+        return list(np.array(columns).T.tolist())
 
     @cached_property
     @quietly
@@ -81,15 +82,9 @@ class Measured:
         comparison = self.comparison
         if not (self.metric.shows_unknown_range and comparison.decision in self.metric.needs):
             return None
-        regions = (
-            (POSITIVE_LABELS, NEGATIVE_LABELS)
-            if comparison.decision == "label"
-            else (POSITIVE_PREDICTIONS, NEGATIVE_PREDICTIONS)
-        )
-        extras = [(comparison.unknown * np.isin(np.arange(9), region))[:, None] for region in regions]
-        if not np.any(extras):
+        good, bad = ((comparison.unknown * np.isin(np.arange(9), region))[:, None] for region in comparison.outcomes)
+        if not np.any(good + bad):
             return None
-        good, bad = extras[::-1] if comparison.settings.adverse else extras
         cases = [
             comparison.with_cells(comparison.group.cells + own, comparison.reference.cells + other)
             for own, other in ((good, bad), (bad, good))
@@ -106,6 +101,8 @@ class Measured:
     def reason(self, group: int) -> str:
         causes = (text for applies, text in self.estimate.causes if applies[group])
         cause = "{group} is the reference" if self.is_exempt[group] else next(causes, "there are too few rows")
+        if not self.is_exempt[group] and self.comparison.once(_has_weightless_rows):
+            cause += " (rows of weight 0 do not count)"
         return cause.format_map(self._names(group))
 
     def _names(self, group: int) -> dict[str, str]:
@@ -145,7 +142,8 @@ class Measured:
         text = fill(words.get("sentence", metric.sentence), direction, adverse, words)
         scores = comparison.counts.scores
         party = favoured(metric, direction, adverse, bool(scores and scores.low_is_positive))
-        if direction and p_value >= self.alpha:
+        # A capped metric is at parity however far ahead the group is, and its test says nothing about that lead.
+        if direction and p_value >= self.alpha and value != metric.parity:
             text += ", a gap that could be chance"
         if direction and metric.favours and not party:
             text += "; whom that favours depends on what each error costs"
@@ -154,10 +152,14 @@ class Measured:
     def _change(self, group: int) -> Change | None:
         if not self._changes:
             return None
-        before, change, reach, p_value = self._changes[group]
-        if not math.isfinite(change + reach):
+        before, change, low, high, p_value = self._changes[group]
+        if not math.isfinite(change) or math.isnan(low) or math.isnan(high):
             return Change(before, change, None, None, False)
-        return Change(before, change, (change - reach, change + reach), p_value, p_value < self.alpha)
+        return Change(before, change, (low, high), p_value, p_value < self.alpha)
+
+
+def _has_weightless_rows(comparison: Comparison) -> bool:
+    return not comparison.counts.sums[WEIGHT].all()
 
 
 def _interval(low: float, high: float) -> Interval | None:

@@ -11,7 +11,6 @@ from biascheck.counting.counts import Wins
 from biascheck.counting.plan import Plan
 from biascheck.counting.rows import NEGATIVE, POSITIVE, Rows
 from biascheck.counting.spill import Spill
-from biascheck.display import same
 from biascheck.errors import InputError, quoted
 from biascheck.settings.values import Threshold
 from biascheck.sources.arrays import Floats, Ints
@@ -65,7 +64,7 @@ def _median(source: Source, plan: Plan, column: str) -> float:
                 if at < len(records):
                     middle.append(float(records["score"][at]))
             if len(middle) == 2:
-                return middle[0] if same(*middle) else sum(middle) / 2
+                return sum(middle) / 2
     raise InputError(f"Column {quoted(column)} has no numbers, and so no median.")
 
 

@@ -40,7 +40,7 @@ def gather(rule: Rule, segment: str | None, facet: FacetAnalysis, baseline: Base
     if rule.wrapper == "worse":
         worsening, before = _worsening(measured, baseline.estimate(metric, segment, facet) if baseline else None)
         bounds = np.array(worsening.at(measured.z))
-        p_values = worsening.p_from_interval(0) if metric.has_test else measured.p_values
+        p_values = worsening.p_values(0) if metric.has_test else measured.p_values
         return Evidence(
             worsening.value, bounds, p_values, is_past(rule, worsening.value), ~(bounds[1] <= rule.limit), 0, before
         )

@@ -1,4 +1,4 @@
-"""Every group beside its reference. The rest is the total less the group, so cost is never rows × groups."""
+"""Every group beside its reference. The rest comes from running sums, so cost is never rows × groups."""
 
 from collections.abc import Callable
 from copy import copy
@@ -42,7 +42,16 @@ class Side(NamedTuple):
 
 def effective_size(sums: Floats) -> Floats:
     """(Σw)² / Σw², which without weights is the number of people."""
-    return np.where(sums[SQUARE] > 0, sums[WEIGHT] * (sums[WEIGHT] / sums[SQUARE]), 0)
+    # Rounded, so that 30 equal weights are never a hair under 30 rows.
+    return np.where(sums[SQUARE] > 0, np.round(sums[WEIGHT] * (sums[WEIGHT] / sums[SQUARE]), 11), 0)
+
+
+def of_others(sums: Floats) -> Floats:
+    """For each group, the sum of those before it and those after. Subtracting from a total would lose a small rest."""
+    others = np.zeros_like(sums)
+    np.cumsum(sums[:, :-1], axis=1, out=others[:, 1:])
+    others[:, :-1] += np.cumsum(sums[:, :0:-1], axis=1)[:, ::-1]
+    return others
 
 
 class Comparison:
@@ -64,7 +73,7 @@ class Comparison:
 
     def of_reference(self, sums: Floats) -> Floats:
         if self.partner is None:
-            return np.asarray(sums.sum(axis=1, keepdims=True) - sums)
+            return of_others(sums)
         return np.concatenate([sums, np.zeros((len(sums), 1, *sums.shape[2:]))], axis=1)[:, self.partner]
 
     @property
@@ -76,10 +85,20 @@ class Comparison:
         """What favourable rates are counted on: the predictions or, without them, the labels."""
         return "prediction" if "prediction" in self.inputs else "label"
 
-    def favourable(self, side: Side) -> Estimate:
+    @property
+    def outcomes(self) -> tuple[Region, Region]:
+        """The favourable decisions, and the unfavourable ones."""
         on_labels = self.decision == "label"
         no, yes = (NEGATIVE_LABELS, POSITIVE_LABELS) if on_labels else (NEGATIVE_PREDICTIONS, POSITIVE_PREDICTIONS)
-        return side.rate(no if self.settings.adverse else yes, no + yes, f"{self.decision}s")
+        return (no, yes) if self.settings.adverse else (yes, no)
+
+    def favourable(self, side: Side) -> Estimate:
+        good, bad = self.outcomes
+        return side.rate(good, good + bad, f"{self.decision}s")
+
+    def among_references(self, group: Ints) -> Mask:
+        """Which cells of these groups a reference can hold: all, or those of the one group that all are set against."""
+        return np.ones(len(group), bool) if self.partner is None else np.isin(group, self.partner[:1])
 
     def against(self, partner: Ints | None) -> "Comparison":
         return Comparison(self.counts, self.settings, self.inputs, partner)

@@ -1,6 +1,7 @@
 """How far apart the two sides' label distributions are."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from biascheck.counting.counts import WEIGHT, totals
 from biascheck.metrics.comparison import Comparison, effective_size
 from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, wilson
 from biascheck.metrics.metric import Measure
-from biascheck.metrics.significance import SMALL_EXPECTED, chi_square, p_of, two_rates, z_of
+from biascheck.metrics.significance import SMALL_EXPECTED, chi_square, stricter, two_rates
 from biascheck.sources.arrays import Floats
 
 CELLS_AT_ONCE = 100_000
@@ -25,15 +26,26 @@ class Shares(NamedTuple):
     other_size: Floats
 
 
+class Size(NamedTuple):
+    """A divergence: a term for each class, from the group's share and the reference's, and how the terms add up."""
+
+    terms: Callable[[Floats, Floats], Floats]
+    total: Callable[[Floats], Floats] = partial(np.sum, axis=1)
+
+    def of(self, own: Floats, other: Floats) -> Floats:
+        return self.total(self.terms(own, other))
+
+
 def _shares(comparison: Comparison) -> Iterator[Shares]:
     """A few groups at a time, since groups × classes may be large."""
     counts, classes = comparison.counts, len(comparison.counts.classes)
     known = (counts.label_class < classes) & (counts.group < len(comparison))
     group, label_class, sums = counts.group[known], counts.label_class[known], counts.sums[:, known]
-    in_reference = slice(None) if comparison.partner is None else group == comparison.partner[0]
+    in_reference = comparison.among_references(group)
     reference = totals(sums[:, in_reference], (label_class[in_reference],), (classes,))[:, None]
     step = CELLS_AT_ONCE // classes
-    for start in range(0, len(comparison), step):
+    # With no groups, one empty part still gives the results their shape.
+    for start in range(0, max(len(comparison), 1), step):
         stop = min(start + step, len(comparison))
         rows = (start <= group) & (group < stop)
         own = totals(sums[:, rows], (group[rows] - start, label_class[rows]), (stop - start, classes))
@@ -76,19 +88,18 @@ def _homogeneity(comparison: Comparison) -> Floats:
     return _each(comparison, test)
 
 
-def _ends(shares: Shares, z: Z, size: Callable[[Floats, Floats], Floats]) -> object:
+def _ends(shares: Shares, z: Z, size: Size) -> object:
     """The divergence with each class's two shares as near together, and as far apart, as their intervals allow."""
     _, own, other, own_size, other_size = shares
     z = z[shares.groups, None] if isinstance(z, np.ndarray) else z
     if own.shape[1] > 2:
-        z = np.vectorize(z_of)(np.maximum(p_of(np.asarray(z)) / own.shape[1], 1e-300))
+        z = stricter(z, own.shape[1])
     # Two intervals that just touch would be a stricter test than the level asks for.
     z = z * np.sqrt(own_size + other_size) / (np.sqrt(own_size) + np.sqrt(other_size))
     (low, high), (other_low, other_high) = wilson(own, own_size, z), wilson(other, other_size, z)
     near = np.clip(other, low, high)
-    is_up = high - other_low > other_high - low
-    apart = [(np.where(up, high, low), np.where(up, other_low, other_high)) for up in (is_up, ~is_up, own > other)]
-    return size(near, np.clip(near, other_low, other_high)), np.max([size(*pair) for pair in apart], axis=0)
+    apart = np.maximum(size.terms(high, other_low), size.terms(low, other_high))
+    return size.of(near, np.clip(near, other_low, other_high)), size.total(apart)
 
 
 def _excess(first: Floats, second: Floats) -> Floats:
@@ -96,30 +107,20 @@ def _excess(first: Floats, second: Floats) -> Floats:
     return np.maximum(np.where(first == 0, 0, first * np.log(first / second)) - first + second, 0)
 
 
-def kl(own: Floats, other: Floats) -> Floats:
-    return np.asarray(_excess(other, own).sum(axis=1))
+def _gap(own: Floats, other: Floats) -> Floats:
+    return np.abs(own - other)
 
 
-def js(own: Floats, other: Floats) -> Floats:
-    middle = (own + other) / 2
-    return np.asarray((_excess(own, middle) + _excess(other, middle)).sum(axis=1) / 2)
+KL = Size(lambda own, other: _excess(other, own))
+JS = Size(lambda own, other: (_excess(own, (own + other) / 2) + _excess(other, (own + other) / 2)) / 2)
+LP = Size(_gap, partial(np.linalg.norm, axis=1))
+TVD = Size(lambda own, other: _gap(own, other) / 2)
+KS = Size(_gap, partial(np.max, axis=1))
 
 
-def lp(own: Floats, other: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(own - other, axis=1))
-
-
-def tvd(own: Floats, other: Floats) -> Floats:
-    return np.asarray(np.abs(own - other).sum(axis=1) / 2)
-
-
-def ks(own: Floats, other: Floats) -> Floats:
-    return np.asarray(np.abs(own - other).max(axis=1))
-
-
-def divergence(size: Callable[[Floats, Floats], Floats]) -> Measure:
+def divergence(size: Size) -> Measure:
     def measure(comparison: Comparison) -> Estimate:
-        value = _each(comparison, lambda shares: size(shares.own, shares.other))
+        value = _each(comparison, lambda shares: size.of(shares.own, shares.other))
         widest, own, other, own_size, other_size = comparison.once(_widest_gap)
 
         def bounds(z: Z) -> tuple[Floats, Floats]:

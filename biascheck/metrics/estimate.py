@@ -46,6 +46,9 @@ class Estimate(NamedTuple):
 
         return self._replace(value=rising(self.value), bounds=bounds, test_limit=None)
 
+    def p_values(self, parity: float) -> Floats:
+        return self.test() if self.test else self.p_from_interval(parity)
+
     def p_from_interval(self, null: float) -> Floats:
         """The level at which the interval just reaches `null`."""
 
@@ -78,23 +81,26 @@ def proportion(rate: Floats, size: Floats, lacks: str) -> Estimate:
         rate,
         partial(wilson, rate, size),
         ((np.isnan(rate), lacks),),
-        size < FEW_ROWS - 1e-9,
+        size < FEW_ROWS,
         test_limit=partial(one_rate, rate * size, size),
         trials=(rate * size, size),
     )
 
 
-def normal(value: Floats, error: Floats, freedom: Floats | None = None) -> Estimate:
-    """With degrees of freedom, the interval is Student's."""
+def normal(value: Floats, error: Floats) -> Estimate:
+    """Its test is against 0."""
+    return Estimate(
+        value, lambda z: (value - z * error, value + z * error), test=lambda: p_of(np.where(value, value / error, 0))
+    )
+
+
+def student(value: Floats, error: Floats, freedom: Floats) -> Estimate:
+    from scipy.special import ndtr, stdtr, stdtrit
 
     def bounds(z: Z) -> tuple[Floats, Floats]:
-        if freedom is not None:
-            from scipy.special import ndtr, stdtrit
+        return normal(value, error).at(-stdtrit(freedom, ndtr(-np.minimum(z, 20))))
 
-            z = -stdtrit(freedom, ndtr(-np.minimum(z, 20)))
-        return value - z * error, value + z * error
-
-    return Estimate(value, bounds)
+    return Estimate(value, bounds, test=lambda: 2 * stdtr(freedom, -np.abs(np.where(value, value / error, 0))))
 
 
 def _both(first: Estimate, second: Estimate, value: Floats, bounds: Bounds, *causes: tuple[Mask, str]) -> Estimate:

@@ -8,7 +8,7 @@ import numpy as np
 from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, Points, totals
 from biascheck.counting.rows import UNKNOWN
 from biascheck.metrics.comparison import Comparison
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, normal
+from biascheck.metrics.estimate import FEW_ROWS, Estimate, student
 from biascheck.metrics.metric import Moments
 from biascheck.sources.arrays import Floats, Ints
 
@@ -17,6 +17,7 @@ SMALL_REFERENCE = 10
 LEAST_SAMPLE = 500
 # After PEOPLE, WEIGHT and SQUARE: the outcome summed by weight, by squared weight, and its square by the latter.
 HITS, SQUARE_HITS, SQUARE_SQUARES = 3, 4, 5
+POWERS_OF_WEIGHT = (0, 1, 2, 1, 2, 2)
 
 
 def most_queries(columns: int) -> int:
@@ -28,14 +29,52 @@ class Flips(NamedTuple):
     own: Floats
     similar: Floats
     variance: Floats
+    freedom: Floats
     rows: Floats
     is_sampled: bool
+
+
+class _Matches(NamedTuple):
+    """The neighbours' mean outcome at each of a group's places, and the squares of the weights that they carry.
+
+    A reference row that serves many of the group's rows passes its own chance to all of them. `together` allows
+    for that, and `alone` is what it would be if each served once.
+    """
+
+    means: Floats
+    alone: float
+    together: float
+
+
+class _Reference:
+    """The reference's sums at each distinct place, and how much each place has served the group in hand."""
+
+    def __init__(self, sums: Floats) -> None:
+        self.sums, self._use = sums, np.zeros(sums.shape[1])
+
+    def match(self, found: Iterator[tuple[Ints, Ints, Floats]], places: Ints, own: Floats) -> _Matches:
+        means, alone, touched = np.zeros(len(places)), 0.0, []
+        for queries, near, within in found:
+            at = np.searchsorted(places, queries)
+            shares = within / (self.sums[WEIGHT][near] * within).sum(axis=1, keepdims=True)
+            means[at] = (self.sums[HITS][near] * shares).sum(axis=1)
+            alone += own[SQUARE][at] @ (self.sums[SQUARE][near] * shares**2).sum(axis=1)
+            np.add.at(self._use, near.ravel(), (shares * own[WEIGHT][at, None]).ravel())
+            touched.append(near.ravel())
+        return _Matches(means, alone, sum(map(self._release, touched)))
+
+    def _release(self, near: Ints) -> float:
+        """The squared use of these places, which are then cleared. A small group must not pay for all places."""
+        near = np.unique(near) if len(near) < len(self._use) / 20 else np.flatnonzero(self._use)
+        squares = float(self.sums[SQUARE][near] @ self._use[near] ** 2)
+        self._use[near] = 0
+        return squares
 
 
 def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool) -> Flips:
     from biascheck.metrics.neighbours import Search, distinct, in_spatial_order
 
-    results = np.full((4, len(comparison)), np.nan)
+    results = np.full((5, len(comparison)), np.nan)
     known = points.prediction != UNKNOWN
     rows = slice(None) if known.all() else known
     if not known.any() or not points.features.shape[1]:
@@ -44,36 +83,42 @@ def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool)
     group, outcome, sums = points.group[rows], outcome[rows], points.sums[:, rows]
     sums = np.vstack([sums, sums[WEIGHT] * outcome, sums[SQUARE] * outcome, sums[SQUARE] * outcome**2])
     is_rest = comparison.partner is None
-    chosen = slice(None) if comparison.partner is None else group == comparison.partner[0]
-    reference = totals(sums[: HITS + 1, chosen], (place[chosen],), (len(places),))
+    chosen = slice(None) if is_rest else comparison.among_references(group)
+    reference = _Reference(totals(sums[: HITS + 1, chosen], (place[chosen],), (len(places),)))
+    people = reference.sums[PEOPLE]
     if comparison.settings.definitions != "clarify":
         places = _standardised(places, np.bincount(place, sums[PEOPLE]))
 
-    order = np.argsort(group.astype(np.min_scalar_type(len(comparison))), kind="stable")
-    starts = np.searchsorted(group[order], np.arange(len(comparison) + 1))
-    everyone, anywhere = reference[PEOPLE].sum(), np.flatnonzero(reference[PEOPLE])
-    shared, is_sampled, scratch = None, False, np.zeros(len(places))
-    for at in np.flatnonzero((np.diff(starts) > 0) & ~comparison.is_reference):
-        members = order[starts[at] : starts[at + 1]]
+    everyone, anywhere, shared, is_sampled = people.sum(), np.flatnonzero(people), None, False
+    for at, members in _members(comparison, group):
         own_places, own_place = np.unique(place[members], return_inverse=True)
         own = totals(sums.take(members, axis=1), (own_place,), (len(own_places),))
         others = everyone - own[PEOPLE].sum() * is_rest
         if not others:
             continue
-        before = reference[:, own_places]
-        reference[:, own_places] -= own[: HITS + 1] * is_rest
+        before = reference.sums[:, own_places]
+        reference.sums[:, own_places] -= own[: HITS + 1] * is_rest
         # Small groups share one tree of all rows, in which their own count for nothing.
         if is_rest and len(own_places) > len(places) / 10:
-            search = Search(places, np.flatnonzero(reference[PEOPLE]))
+            search = Search(places, np.flatnonzero(people))
         else:
             search = shared = shared or Search(places, anywhere)
-        sample = max(int(most_queries(places.shape[1]) * len(own_places) / len(places)), LEAST_SAMPLE)
-        is_sampled |= sample < len(own_places)
-        queries = in_spatial_order(places, own_places[:sample])
-        found = search.nearest(queries, reference[PEOPLE], NEIGHBOURS if others >= SMALL_REFERENCE else 1)
-        results[:, at] = _summed(found, own_places, own, reference, by_vote, scratch)
-        reference[:, own_places] = before
+        queries, most = own_places, max(most_queries(places.shape[1]) * len(own_places) // len(places), LEAST_SAMPLE)
+        if most < len(own_places):
+            (queries, own), is_sampled = _sample(own_places, own, most), True
+        count = NEIGHBOURS if others >= SMALL_REFERENCE else 1
+        found = search.nearest(in_spatial_order(places, queries), people, count)
+        results[:, at] = _compared(own, reference.match(found, queries, own), by_vote)
+        reference.sums[:, own_places] = before
     return Flips._make([*results, is_sampled])
+
+
+def _members(comparison: Comparison, group: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each group that has rows and is not the reference, with those rows."""
+    order = np.argsort(group.astype(np.min_scalar_type(len(comparison))), kind="stable")
+    starts = np.searchsorted(group[order], np.arange(len(comparison) + 1))
+    for at in np.flatnonzero((np.diff(starts) > 0) & ~comparison.is_reference).tolist():
+        yield at, order[starts[at] : starts[at + 1]]
 
 
 def _standardised(places: Floats, people: Floats | Ints) -> Floats:
@@ -82,41 +127,30 @@ def _standardised(places: Floats, people: Floats | Ints) -> Floats:
     return np.asarray(centred / np.where(np.ptp(places, axis=0) > 0, spread, np.inf))
 
 
-def _summed(
-    found: Iterator[tuple[Ints, Ints, Floats]],
-    own_places: Ints,
-    own: Floats,
-    reference: Floats,
-    by_vote: bool,
-    use: Floats,
-) -> tuple[float, float, float, float]:
-    """One group's rate, its neighbours' rate, the variance of their difference (Abadie and Imbens), and its rows."""
-    weight = hits = similar = people = squares = residual = residual_square = alone = 0.0
-    touched = []
-    for queries, near, within in found:
-        sums = own.take(np.searchsorted(own_places, queries), axis=1)
-        near_weight = (reference[WEIGHT][near] * within).sum(axis=1)
-        mean = (reference[HITS][near] * within).sum(axis=1) / near_weight
-        if by_vote:
-            # A tied vote flips nobody.
-            mean = np.where(np.isclose(mean, 0.5), sums[HITS] / sums[WEIGHT], mean > 0.5)
-        people, weight, squares, hits = np.array([people, weight, squares, hits]) + sums[: HITS + 1].sum(axis=1)
-        similar += sums[WEIGHT] @ mean
-        residual += (sums[SQUARE_HITS] - mean * sums[SQUARE]).sum()
-        residual_square += (sums[SQUARE_SQUARES] - 2 * mean * sums[SQUARE_HITS] + mean**2 * sums[SQUARE]).sum()
-        alone += (sums[SQUARE] / near_weight**2) @ (reference[SQUARE][near] * within).sum(axis=1)
-        np.add.at(use, near.ravel(), (within * (sums[WEIGHT] / near_weight)[:, None]).ravel())
-        touched.append(near.ravel())
-    # A reference row that serves many of the group's rows passes its own chance to all of them.
-    shared = 0.0
-    for near in touched:
-        near = np.unique(near) if len(near) < len(use) / 20 else np.flatnonzero(use)
-        shared += reference[SQUARE][near] @ use[near] ** 2
-        use[near] = 0
-    value = (hits - similar) / weight
+def _sample(places: Ints, own: Floats, size: int) -> tuple[Ints, Floats]:
+    """Priority sampling: a place that holds much of the group is always taken, and the others stand for their like."""
+    # Places are numbered in a scrambled order, which serves as the random draw.
+    priority = own[WEIGHT] / (places + 1)
+    order = np.argpartition(-priority, size)
+    taken = np.sort(order[:size])
+    scale = np.maximum(priority[order[size]] * (places[-1] + 1) / own[WEIGHT, taken], 1)
+    return places[taken], own[:, taken] * scale ** np.array(POWERS_OF_WEIGHT)[:, None]
+
+
+def _compared(own: Floats, matches: _Matches, by_vote: bool) -> tuple[float, ...]:
+    """One group's entry of `Flips`. The variance is Abadie and Imbens's."""
+    means, alone, together = matches
+    if by_vote:
+        # A tied vote flips nobody.
+        means = np.where(np.isclose(means, 0.5), own[HITS] / own[WEIGHT], means > 0.5)
+    people, weight, squares, hits = own[: HITS + 1].sum(axis=1)
+    rate, similar = hits / weight, own[WEIGHT] @ means / weight
+    expected = means + rate - similar
+    residuals = own[SQUARE_SQUARES].sum() - 2 * own[SQUARE_HITS] @ expected + own[SQUARE] @ expected**2
     # One more row that flips keeps a group without flips from seeming certain.
-    spread = residual_square - 2 * value * residual + value**2 * squares + squares / people
-    return hits / weight, similar / weight, spread * (squares + shared) / (squares + alone) / weight**2, people
+    variance = (residuals + squares / people) / weight**2 * (squares + together) / (squares + alone)
+    smaller_side = weight**2 / max(squares, together)
+    return rate, similar, variance, max(smaller_side - 1, 1), people
 
 
 def _on_predictions(comparison: Comparison) -> Flips:
@@ -135,7 +169,7 @@ def flip_test(comparison: Comparison) -> Estimate:
         "rows, each compared with the whole reference."
     )
     value = flips.own - flips.similar
-    return normal(value, np.sqrt(flips.variance))._replace(
+    return student(value, np.sqrt(flips.variance), flips.freedom)._replace(
         causes=(
             (np.full(len(value), not columns), "there is no feature besides the facet"),
             (np.isnan(value), "{group} or {reference} has no row with a prediction and every feature"),

@@ -6,18 +6,11 @@ from functools import partial
 import numpy as np
 
 from biascheck.counting.counts import PEOPLE
-from biascheck.metrics.comparison import (
-    ABSENT,
-    NEGATIVE_LABELS,
-    NEGATIVE_PREDICTIONS,
-    POSITIVE_LABELS,
-    POSITIVE_PREDICTIONS,
-    Comparison,
-)
-from biascheck.metrics.estimate import Estimate, Z, difference, negated, ratio, wilson
+from biascheck.metrics.comparison import ABSENT, Comparison, of_others
+from biascheck.metrics.estimate import Estimate, Z, difference, negated, proportion, ratio, wilson
 from biascheck.metrics.metric import DECISION, IS_GOOD, SELECTION, Metric, Moments
 from biascheck.metrics.paired import from_cells, widest
-from biascheck.metrics.significance import p_of, two_rates, z_of
+from biascheck.metrics.significance import stricter, two_rates
 from biascheck.sources.arrays import Floats, Ints
 
 _RANKING_Z = 1.96
@@ -34,73 +27,72 @@ def eligible_rates(comparison: Comparison) -> Floats:
     return np.where(comparison.is_small, np.nan, comparison.favourable(comparison.group).value)
 
 
-def _highest_other(rates: Floats, sizes: Floats) -> Estimate:
-    """The highest of many rates is high partly by luck, so its lower bound is corrected for their number."""
-    others = max(int(np.count_nonzero(~np.isnan(rates))) - 1, 1)
+class _Rivals:
+    """The other groups, as one group's impact ratio sees them.
 
-    def corrected(z: Z) -> Floats:
-        return np.asarray(np.vectorize(z_of)(np.maximum(p_of(np.asarray(z)) / others, 1e-300)))
-
-    surest = best_other(wilson(rates, sizes, corrected(_RANKING_Z))[0])
-    boldest = best_other(wilson(rates, sizes, _RANKING_Z)[1])
-    highest = best_other(rates)
-    rates, sizes = np.append(rates, np.nan), np.append(sizes, 0)
-
-    def bounds(z: Z) -> tuple[Floats, Floats]:
-        high = np.maximum(wilson(rates[boldest], sizes[boldest], z)[1], wilson(rates[highest], sizes[highest], z)[1])
-        return wilson(rates[surest], sizes[surest], corrected(z))[0], high
-
-    return Estimate(rates[highest], bounds)
-
-
-def _against_any(comparison: Comparison, limit: float) -> Floats:
-    """The evidence that the group is below `limit` times some other group's rate, and differs from that group.
-
-    Half of the level goes to all pairs of groups. The other half goes to each group against the others pooled,
-    which has power where the others are many and small.
+    The highest of many rates is high partly by luck. So half of the level goes to all pairs of groups, and half to
+    each group against the others pooled, which has power where the others are many and small.
     """
-    rates, own = eligible_rates(comparison), comparison.favourable(comparison.group)
-    assert own.trials
-    hits, sizes = np.where(np.isnan(rates), 0, own.trials)
 
-    def evidence(other_rate: Floats, other_size: Floats) -> Floats:
-        below = rates <= limit * other_rate * (1 + 1e-12)
-        return np.where(below, two_rates(hits, sizes, other_rate * other_size, other_size), 1)
+    def __init__(self, comparison: Comparison) -> None:
+        self.rates, own = eligible_rates(comparison), comparison.favourable(comparison.group)
+        assert own.trials
+        self.own, self.is_eligible = own._replace(value=self.rates), ~np.isnan(self.rates)
+        self.sizes = own.trials[1] * self.is_eligible
+        self.pairs = max(int(self.is_eligible.sum()) - 1, 1)
+        others = of_others(comparison.group.cells * self.is_eligible[:, None])
+        self.pooled = comparison.favourable(comparison.reference._replace(cells=others))
 
-    cells = comparison.group.cells * ~np.isnan(rates)[:, None]
-    pooled = comparison.favourable(comparison.reference._replace(cells=cells.sum(axis=1, keepdims=True) - cells))
-    assert pooled.trials
-    p_value = evidence(pooled.value, pooled.trials[1])
-    # A group that is both lower and smaller than another cannot give more evidence than that one.
-    order = np.argsort(-rates, kind="stable")[: np.count_nonzero(~np.isnan(rates))]
-    for other in order[sizes[order] > np.append(0, np.maximum.accumulate(sizes[order])[:-1])]:
-        p_value = np.fmin(p_value, evidence(rates[other], sizes[other]) * (len(order) - 1))
-    return np.where(np.isnan(rates), np.nan, p_value)
+    def best_by(self, scores: Floats) -> Estimate:
+        rival = best_other(scores)
+        return proportion(np.append(self.rates, np.nan)[rival], np.append(self.sizes, 0)[rival], "")
+
+    def bounds(self, z: Z) -> tuple[Floats, Floats]:
+        """The ratio is at most that to any one group, and at least that to the group that could be the highest."""
+        surest = wilson(self.rates, self.sizes, stricter(_RANKING_Z, self.pairs))[0]
+        boldest = wilson(self.rates, self.sizes, _RANKING_Z)[1]
+        to_highest, to_surest, to_boldest = (ratio(self.own, self.best_by(by)) for by in (self.rates, surest, boldest))
+        corrected = stricter(z, self.pairs)
+        highs = to_highest.at(corrected)[1], to_surest.at(corrected)[1], ratio(self.own, self.pooled).at(z)[1]
+        return np.fmin(to_highest.at(z)[0], to_boldest.at(z)[0]), np.fmin.reduce(highs)
+
+    def p_values(self, limit: float) -> Floats:
+        """The evidence that the group is below `limit` times some other group's rate, and differs from that group."""
+        rates, sizes = self.rates, self.sizes
+
+        def against(rate: Floats, size: Floats) -> Floats:
+            below = rates <= limit * rate * (1 + 1e-12)
+            return np.where(below, two_rates(rates * sizes, sizes, rate * size, size), 1)
+
+        assert self.pooled.trials
+        p_values = against(self.pooled.value, self.pooled.trials[1])
+        # A group that is both lower and smaller than another cannot give more evidence than that one.
+        order = np.argsort(-rates, kind="stable")[: self.is_eligible.sum()]
+        for other in order[sizes[order] > np.append(0, np.maximum.accumulate(sizes[order]))[:-1]]:
+            p_values = np.fmin(p_values, against(rates[other], sizes[other]) * self.pairs)
+        return np.where(self.is_eligible, p_values, np.nan)
 
 
 def _impact_ratio(comparison: Comparison) -> Estimate:
-    own, rates = comparison.favourable(comparison.group), eligible_rates(comparison)
-    assert own.trials
-    highest, rival = _highest_other(rates, own.trials[1]), best_other(rates)
+    rivals = _Rivals(comparison)
+    rates, highest, rival = rivals.rates, rivals.best_by(rivals.rates)._replace(causes=()), best_other(rivals.rates)
     noun = "decisions" if comparison.decision == "prediction" else "labels"
+    any_group = "group that meets --min-group-size" if comparison.is_small.any() else "group"
+    leads = f"No {any_group} gets favourable {noun} more often than " + "{group}: {a}, against {b} for {reference}"
 
     def words(group: int) -> dict[str, str]:
         named = {"reference": comparison.name(int(rival[group])), "decisions": noun}
-        if rates[group] > highest.value[group]:
-            named["sentence"] = (
-                "No group gets favourable {decisions} more often than {group}: {a}, against {b} for {reference}"
-            )
-        return named
+        return {**named, "sentence": leads} if rates[group] > highest.value[group] else named
 
     estimate = ratio(
-        own._replace(value=rates),
+        rivals.own,
         highest,
         (comparison.is_small, "{group} is smaller than --min-group-size"),
-        (np.isnan(highest.value), "there is no second group to compare {group} with"),
-        ((rates == 0) & (highest.value == 0), f"no group gets any favourable {noun}"),
-    ).mapped(lambda value: np.minimum(value, 1))
-    evidence = partial(_against_any, comparison)
-    return estimate._replace(test=partial(evidence, 1), test_limit=evidence, words=words)
+        (np.isnan(highest.value), f"there is no second {any_group} with {noun} to compare {{group}} with"),
+        ((rates == 0) & (highest.value == 0), f"no {any_group} gets any favourable {noun}"),
+    )._replace(bounds=rivals.bounds)
+    capped = estimate.mapped(lambda value: np.minimum(value, 1))
+    return capped._replace(test=partial(rivals.p_values, 1), test_limit=rivals.p_values, words=words)
 
 
 def _impact_moments(new: Comparison, old: Comparison) -> Moments:
@@ -112,16 +104,18 @@ def _impact_moments(new: Comparison, old: Comparison) -> Moments:
 
 
 def _signed_shortfall(comparison: Comparison) -> Estimate:
-    on_labels = comparison.decision == "label"
-    decided = NEGATIVE_LABELS + POSITIVE_LABELS if on_labels else NEGATIVE_PREDICTIONS + POSITIVE_PREDICTIONS
-    people = comparison.group.sums(decided)[PEOPLE]
+    good, bad = comparison.outcomes
+    people = comparison.group.sums(good + bad)[PEOPLE]
     gap = negated(difference(comparison.favourable(comparison.group), comparison.favourable(comparison.reference)))
-    noun = "labels" if on_labels else "decisions"
+    noun = "labels" if comparison.decision == "label" else "decisions"
     return gap.mapped(lambda value: value * people)._replace(words=lambda _: {"decisions": noun})
 
 
 def _shortfall(comparison: Comparison) -> Estimate:
-    return _signed_shortfall(comparison).mapped(lambda value: np.maximum(value, 0))
+    signed = _signed_shortfall(comparison)
+    # However clearly a group is ahead, that is no evidence of a shortfall.
+    floored = signed.mapped(lambda value: np.maximum(value, 0))
+    return floored._replace(test=lambda: np.where(signed.value > 0, signed.p_values(0), 1))
 
 
 _FAVOURABLE = "{group} gets favourable {decisions} {more} often {than} {reference}"

@@ -109,8 +109,7 @@ class Quantity(NamedTuple):
     def level(self) -> Metric:
         def measure(comparison: Comparison) -> Estimate:
             gap = self.difference(comparison)
-            test = gap.test or (lambda: gap.p_from_interval(0))
-            return self.estimate(comparison.group)._replace(sides=gap.sides, test=test)
+            return self.estimate(comparison.group)._replace(sides=gap.sides, test=lambda: gap.p_values(0))
 
         return self._metric(self.id, self.title, self.formula, self.range, measure)._replace(
             parity=None, unit=self.unit

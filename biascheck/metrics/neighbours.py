@@ -16,7 +16,8 @@ WIDEST_SHARED_SEARCH = 200
 
 def distinct(features: Floats) -> tuple[Floats, Ints]:
     """The distinct rows, in a scrambled order that depends on their values alone, and each row's place there."""
-    digest = np.zeros(len(features), np.uint64)
+    # From 0, a row of zeros would always come first.
+    digest = np.full(len(features), 0x9E3779B97F4A7C15, np.uint64)
     for column in features.T:
         digest ^= (column + 0.0).view(np.uint64)
         for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):

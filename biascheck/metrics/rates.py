@@ -33,7 +33,7 @@ from biascheck.metrics.metric import (
     Quantity,
 )
 from biascheck.metrics.paired import widest
-from biascheck.metrics.significance import p_of, z_of
+from biascheck.metrics.significance import stricter
 from biascheck.sources.arrays import Floats
 
 # What a side lacks when a rate's denominator is empty.
@@ -173,8 +173,8 @@ def _equalized_odds(comparison: Comparison) -> Estimate:
 
     def bounds(z: Z) -> tuple[Floats, Floats]:
         # Either gap can raise the lower bound by chance, so each gets half of the level.
-        stricter = np.vectorize(z_of)(np.maximum(p_of(np.asarray(z)) / 2, 1e-300))
-        return np.maximum(recall.at(stricter)[0], fpr.at(stricter)[0]), np.maximum(recall.at(z)[1], fpr.at(z)[1])
+        halved = stricter(z, 2)
+        return np.maximum(recall.at(halved)[0], fpr.at(halved)[0]), np.maximum(recall.at(z)[1], fpr.at(z)[1])
 
     return Estimate(
         np.maximum(recall.value, fpr.value),
@@ -182,7 +182,7 @@ def _equalized_odds(comparison: Comparison) -> Estimate:
         recall.causes + fpr.causes,
         recall.few | fpr.few,
         tuple(np.where(is_recall, recall.sides, fpr.sides)),
-        lambda: np.minimum(2 * np.minimum(*(gap.test() for gap in (recall, fpr) if gap.test)), 1),
+        lambda: np.minimum(2 * np.minimum(recall.p_values(0), fpr.p_values(0)), 1),
         words=lambda group: {"rate": RECALL.noun if is_recall[group] else FPR.noun},
     )
 

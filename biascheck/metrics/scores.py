@@ -8,7 +8,7 @@ import numpy as np
 from biascheck.counting.counts import OFFSET, OFFSET_SQUARE, SQUARE, WEIGHT, ScoreCells, totals
 from biascheck.counting.rows import NEGATIVE, POSITIVE, UNKNOWN
 from biascheck.metrics.comparison import Comparison, Side, effective_size
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, normal, proportion, wilson
+from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, proportion, student, wilson
 from biascheck.metrics.metric import IS_BAD, IS_GOOD, IS_POSITIVE, SCORES, Metric, Quantity
 from biascheck.sources.arrays import Floats
 
@@ -44,37 +44,49 @@ class Spread(NamedTuple):
     mean: Floats
     variance: Floats
     size: Floats
+    # The variance of the mean.
+    noise: Floats
+
+
+def _mean_and_variance(sums: Floats) -> tuple[Floats, Floats]:
+    offset, square = np.where(sums[WEIGHT] > 0, sums[OFFSET:] / sums[WEIGHT], np.nan)
+    size = effective_size(sums)
+    # What is left of equal scores after the subtraction is rounding, not spread.
+    varies = (square - offset**2 > 1e-12 * square) & (size > 1)
+    return offset, np.where(varies, (square - offset**2) * size / (size - 1), 0)
 
 
 def _spread(side: Side) -> Spread:
-    sums, edges = side.pick(side.of.once(_by_label)).sum(axis=2), _cells(side.of).edges
-    offset, size = np.where(sums[WEIGHT] > 0, sums[OFFSET] / sums[WEIGHT], np.nan), effective_size(sums)
-    variance = sums[OFFSET_SQUARE] / sums[WEIGHT] - offset**2
-    # What is left of equal scores after the subtraction is rounding, not spread.
-    variance = np.where(variance > 1e-13 * (edges[-1] - edges[0]) ** 2, variance * size / (size - 1), 0)
-    return Spread(edges[0] + offset, variance, size)
+    by_group = side.of.once(_by_label).sum(axis=2)
+    sums = side.pick(by_group)
+    (offset, variance), size = _mean_and_variance(sums), effective_size(sums)
+    # A few scores may be equal by chance, so each side is credited with one row as spread out as all rows are.
+    least = _mean_and_variance(by_group.sum(axis=1, keepdims=True))[1] / size
+    return Spread(_cells(side.of).edges[0] + offset, variance, size, np.where(variance > 0, variance, least) / size)
 
 
 def _mean_score(side: Side) -> Estimate:
-    mean, variance, size = _spread(side)
-    estimate = normal(mean, np.sqrt(variance / size), size - 1)
+    mean, _, size, noise = _spread(side)
+    estimate = student(mean, np.sqrt(noise), size - 1)
     return estimate._replace(causes=((np.isnan(mean), f"{side.who} has no scores"),), few=size < FEW_ROWS)
 
 
 def _smd(comparison: Comparison) -> Estimate:
     own, other = _spread(comparison.group), _spread(comparison.reference)
     freedom = own.size + other.size - 2
-    pooled = ((own.size - 1) * own.variance + (other.size - 1) * other.variance) / freedom
+    pooled = np.where(freedom > 0, ((own.size - 1) * own.variance + (other.size - 1) * other.variance) / freedom, 0)
     gap = np.where(np.isclose(own.mean, other.mean, rtol=1e-14, atol=0), 0, own.mean - other.mean)
     value = gap / np.sqrt(pooled)
     # Welch's error and degrees of freedom, as the two spreads may differ.
-    noise = [side.variance / side.size for side in (own, other)]
-    welch = sum(noise) ** 2 / (noise[0] ** 2 / (own.size - 1) + noise[1] ** 2 / (other.size - 1))
+    noise = own.noise + other.noise
+    welch = noise**2 / (own.noise**2 / (own.size - 1) + other.noise**2 / (other.size - 1))
     means = MEAN_SCORE.difference(comparison)
-    return normal(value, np.sqrt(sum(noise) / pooled + value**2 / (2 * freedom)), welch)._replace(
+    return student(value, np.sqrt(noise / pooled + value**2 / (2 * freedom)), welch)._replace(
         causes=(*means.causes, (~(pooled > 0), "the scores do not vary within {group} or {reference}")),
         few=means.few,
         sides=means.sides,
+        # Under parity, the error of the spread does not come in.
+        test=student(gap, np.sqrt(noise), welch).test,
     )
 
 
@@ -88,11 +100,8 @@ def _auc(side: Side) -> Estimate:
     value = np.where(pairs > 0, np.clip(won / pairs, 0, 1), np.nan)
     negatives, positives, _ = effective_size(sums).T
     # Newcombe's form of Hanley and McNeil's variance, as the size of a rate with that variance.
-    size = (
-        positives
-        * negatives
-        / (1 + ((positives + negatives) / 2 - 1) * ((1 - value) / (2 - value) + value / (1 + value)))
-    )
+    shared = (1 - value) / (2 - value) + value / (1 + value)
+    size = positives * negatives / (1 + ((positives + negatives) / 2 - 1) * shared)
     causes = (
         (positives == 0, f"{side.who} has no positive labels with a score"),
         (negatives == 0, f"{side.who} has no negative labels with a score"),

@@ -7,8 +7,8 @@ import numpy as np
 
 from biascheck.sources.arrays import Floats
 
-# Below this expected count, the normal approximation gives way to an exact test.
-SMALL_EXPECTED = 5
+# Below this expected count, the normal approximation gives way to an exact test. Rounding must not tip exactly 5.
+SMALL_EXPECTED = 5 - 1e-9
 # With so small an expected count, outcomes beyond this have a chance under 1e-40.
 EXACT_TERMS = 64
 
@@ -23,6 +23,18 @@ def p_of(z: Floats) -> Floats:
     return np.asarray(_erfc(np.abs(z) / math.sqrt(2)), float)
 
 
+def stricter(z: float | Floats, tests: int) -> Floats:
+    """The quantile at which so many tests together keep the level of `z` (Bonferroni)."""
+    # However many groups there are, they have few distinct levels.
+    levels, places = np.unique(z, return_inverse=True)
+    return np.array([z_of(max(p_value / tests, 1e-300)) for p_value in p_of(levels).tolist()])[places]
+
+
+def _whole(counts: Floats | list[Floats]) -> Floats:
+    """Effective counts need not be whole. A half goes up, whichever way rounding has left it."""
+    return np.floor(np.add(counts, 0.5 + 1e-9))
+
+
 def two_rates(hits: Floats, size: Floats, other_hits: Floats, other_size: Floats) -> Floats:
     """The pooled z test, or Fisher's exact test where an expected count is small."""
     hits, size, other_hits, other_size = np.broadcast_arrays(hits, size, other_hits, other_size)
@@ -32,8 +44,7 @@ def two_rates(hits: Floats, size: Floats, other_hits: Floats, other_size: Floats
     )
     small = np.minimum(pooled, 1 - pooled) * np.minimum(size, other_size) < SMALL_EXPECTED
     if small.any():
-        # Effective counts need not be whole.
-        table = np.round([hits[small], (size - hits)[small], other_hits[small], (other_size - other_hits)[small]])
+        table = _whole([hits[small], (size - hits)[small], other_hits[small], (other_size - other_hits)[small]])
         p_value[small] = _fisher(*table)
     return p_value
 
@@ -58,10 +69,10 @@ def one_rate(hits: Floats, size: Floats, rate: float) -> Floats:
     if rate > 0.5:
         hits, rate = size - hits, 1 - rate
     p_value = p_of((hits / size - rate) / np.sqrt(rate * (1 - rate) / size))
-    small = size * rate < SMALL_EXPECTED
+    small = (size > 0) & (size * rate < SMALL_EXPECTED)
     steps = np.arange(EXACT_TERMS)[:, None]
-    ratios = np.maximum(np.round(size[small]) - steps, 0) / (steps + 1) * rate / (1 - rate)
-    p_value[small] = _no_likelier(np.round(hits[small]), ratios)
+    ratios = np.maximum(_whole(size[small]) - steps, 0) / (steps + 1) * rate / (1 - rate)
+    p_value[small] = _no_likelier(_whole(hits[small]), ratios)
     return p_value
 
 

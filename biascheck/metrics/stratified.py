@@ -8,8 +8,8 @@ import numpy as np
 from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, totals
 from biascheck.counting.rows import UNKNOWN
 from biascheck.display import counted
-from biascheck.metrics.comparison import Comparison
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, normal
+from biascheck.metrics.comparison import Comparison, effective_size
+from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, normal
 from biascheck.metrics.metric import DECISION, IS_POSITIVE, SELECTION, Metric, Moments
 from biascheck.metrics.significance import p_of
 from biascheck.sources.arrays import Floats, Ints, Mask
@@ -39,12 +39,16 @@ class Strata(NamedTuple):
         return np.asarray((own + other > 0).all(axis=1) & (own.sum(axis=1) > 0) & (other.sum(axis=1) > 0))
 
     def smoothed(self) -> tuple[Floats, Floats]:
-        def smooth(side: Floats) -> Floats:
-            each = side.reshape(3, side.shape[1], math.prod(side.shape[2:])).sum(axis=2)
-            added = PSEUDO_ROWS * np.nan_to_num(each / self.by_group(each[PEOPLE])[self.group])
-            return np.asarray(side + added.reshape(*added.shape, *[1] * (side.ndim - 2)))
+        """Both sides with their pseudo-rows, spread over the strata that they share."""
+        outcomes = tuple(range(2, self.own.ndim))
+        own, other = (side.sum(axis=outcomes) for side in (self.own, self.other))
+        is_shared = (own[PEOPLE] > 0) & (other[PEOPLE] > 0)
 
-        return smooth(self.own), smooth(self.other)
+        def added(sums: Floats) -> Floats:
+            average = np.where(is_shared, sums / self.by_group(sums[PEOPLE] * is_shared)[self.group], 0)
+            return np.expand_dims(PSEUDO_ROWS * average, outcomes)
+
+        return self.own + added(own), self.other + added(other)
 
 
 def stratify(comparison: Comparison, *roles: str) -> Strata:
@@ -55,15 +59,14 @@ def stratify(comparison: Comparison, *roles: str) -> Strata:
     group, stratum = np.divmod(pairs, strata)
     own = totals(counts.sums[:, known], (pair, *outcomes), (len(pairs), *shape))
     is_rest = comparison.partner is None
-    chosen = np.ones(len(pair), bool) if comparison.partner is None else group[pair] == comparison.partner[0]
+    chosen = comparison.among_references(group[pair])
     keys = tuple(key[chosen] for key in (stratum[pair], *outcomes))
     reference = totals(counts.sums[:, known][:, chosen], keys, (strata, *shape))
     per_stratum = reference[WEIGHT].reshape(strata, -1).sum(axis=1)
-    own_weight = np.bincount(group[pair], counts.sums[WEIGHT, known], groups)
+    by_group = totals(counts.sums[:, known], (group[pair],), (groups,))
     occupied = np.count_nonzero(per_stratum) + np.bincount(group, per_stratum[stratum] == 0, groups)
-    return Strata(
-        group, stratum, own, reference[:, stratum] - own * is_rest, per_stratum.sum() - own_weight * is_rest, occupied
-    )
+    other = reference[:, stratum] - own * is_rest
+    return Strata(group, stratum, own, other, comparison.of_reference(by_group)[WEIGHT], occupied)
 
 
 class Disparity(NamedTuple):
@@ -144,41 +147,56 @@ def _products(own: Floats, other: Floats) -> tuple[Floats, Floats, Floats]:
     return own[:, 1] * other[:, 0] / size, own[:, 0] * other[:, 1] / size, size
 
 
-def _mantel_haenszel(comparison: Comparison) -> Estimate:
-    strata: Strata = comparison.once(stratify, comparison.decision)
+def _harmonic(own: Floats, other: Floats) -> Floats:
+    """The weight of each stratum in the odds ratio: n₁ n₂ / (n₁ + n₂)."""
+    sizes = own.sum(axis=1), other.sum(axis=1)
+    return np.asarray(np.nan_to_num(sizes[0] * sizes[1] / (sizes[0] + sizes[1])))
+
+
+def _odds_ratio(strata: Strata) -> Estimate:
+    """Uncertainty rests on each stratum's effective counts, scaled up to the weight that it has in the value."""
     total, used = strata.by_group, strata.compares
-    above, below, _ = map(total, _products(strata.own[WEIGHT], strata.other[WEIGHT]))
-    # Uncertainty rests on effective counts: each side's weights, scaled to its effective size.
+    r, s, _ = _products(strata.own[WEIGHT], strata.other[WEIGHT])
+    above, below = total(r), total(s)
     own, other = (
-        side[WEIGHT] * np.nan_to_num(side[WEIGHT].sum(axis=1) / side[SQUARE].sum(axis=1))[:, None] * used[:, None]
+        side[WEIGHT] * np.nan_to_num(effective_size(side.sum(axis=2)) / side[WEIGHT].sum(axis=1))[:, None]
         for side in (strata.own, strata.other)
     )
-    r, s, size = _products(own, other)
+    scale = np.where(used, _harmonic(strata.own[WEIGHT], strata.other[WEIGHT]) / _harmonic(own, other), 0)
+    size = (own + other).sum(axis=1)
+    p = np.where(used, (own[:, 1] + other[:, 0]) / size, 0)
     # The variance of the logarithm, by Robins, Breslow and Greenland.
-    p = (own[:, 1] + other[:, 0]) / size
-    variance = total(p * r) / total(r) ** 2 + total(p * s + (1 - p) * r) / (total(r) * total(s))
-    variance = (variance + total((1 - p) * s) / total(s) ** 2) / 2
-    margins = own.sum(axis=1) * other.sum(axis=1) * (own + other).prod(axis=1)
-    spread = total(np.where(used & (size > 1), margins / (size**2 * (size - 1)), 0))
+    terms = p * r, p * s + (1 - p) * r, (1 - p) * s
+    variance = np.sum([total(scale * term) for term in terms] / np.array([above**2, above * below, below**2]), axis=0)
+    logarithm = normal(np.log(above / below), np.sqrt(variance / 2))
+
+    def bounds(z: Z) -> tuple[Floats, Floats]:
+        low, high = np.exp(logarithm.at(z))
+        # 0 and infinity have no logarithm, but Sato's limits hold there.
+        reach = z**2 * total(np.where(used, scale * (terms[1] + (r + s) / size), 0))
+        low, high = np.where(below == 0, above**2 / reach, low), np.where(above == 0, reach / below**2, high)
+        return np.where(above == 0, 0, low), np.where(below == 0, np.inf, high)
+
+    def test() -> Floats:
+        margins = own.sum(axis=1) * other.sum(axis=1) * (own + other).prod(axis=1)
+        return p_of((above - below) / np.sqrt(total(np.where(used, margins * (scale / size) ** 2 / (size - 1), 0))))
+
+    causes = (
+        (above + below == 0, NO_COMPARISON),
+        (below == 0, "no stratum has a negative in {group} beside a positive in {reference}"),
+    )
+    return Estimate(above / below, bounds, causes, total(own.sum(axis=1) * used) < FEW_ROWS - 1e-6, test=test)
+
+
+def _mantel_haenszel(comparison: Comparison) -> Estimate:
+    strata: Strata = comparison.once(stratify, comparison.decision)
+    sides = strata.own[WEIGHT], strata.other[WEIGHT]
     # Both rates are averaged with the odds ratio's own weights, so they differ in its direction.
-    sizes = [side[WEIGHT].sum(axis=1) for side in (strata.own, strata.other)]
-    share = np.where(used, sizes[0] * sizes[1] / (sizes[0] + sizes[1]), 0)
-    own_rate, other_rate = (
-        total(np.where(used, share * side[WEIGHT, :, 1] / weight, 0)) / total(share)
-        for side, weight in zip((strata.own, strata.other), sizes, strict=True)
+    share = _harmonic(*sides) * strata.compares
+    own, other = (
+        strata.by_group(share * np.nan_to_num(side[:, 1] / side.sum(axis=1))) / strata.by_group(share) for side in sides
     )
-    value = above / below
-    estimate = normal(np.log(value), np.sqrt(variance)).mapped(np.exp)
-    return estimate._replace(
-        causes=(
-            (np.isnan(value), NO_COMPARISON),
-            (below == 0, "no stratum has a negative in {group} beside a positive in {reference}"),
-        ),
-        few=total(own.sum(axis=1)) < FEW_ROWS,
-        sides=(own_rate, other_rate),
-        test=lambda: p_of(total(r - s) / np.sqrt(spread)),
-        words=lambda _: {"decisions": f"{comparison.decision}s"},
-    )
+    return _odds_ratio(strata)._replace(sides=(own, other), words=lambda _: {"decisions": f"{comparison.decision}s"})
 
 
 def _odds_moments(new: Comparison, _: Comparison) -> Moments:

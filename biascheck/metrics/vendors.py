@@ -91,7 +91,7 @@ def _generalized_entropy(comparison: Comparison) -> Estimate:
     return Estimate(value, causes=causes, sides=(gains / total, side.weight(FN) / total))
 
 
-def _divergence(id: str, title: str, formula: str, most: float, size: Callable[[Floats, Floats], Floats]) -> Metric:
+def _divergence(id: str, title: str, formula: str, most: float, size: divergence.Size) -> Metric:
     return Metric(
         id, title, LABELS, LABEL, formula, (0, most), 0, divergence.divergence(size),
         "The label is {class} {more} often for {group} {than} for {reference}: {a} against {b}",
@@ -107,7 +107,7 @@ _ACCEPTANCE = Quantity(
     "For their labels, the model {selects} {group} {less} readily {than} {reference}: "
     "{a} against {b} positive labels for each positive prediction",
     IS_NEGATIVE, "Does each group get as many positive decisions as its labels warrant?", "number", (0, math.inf),
-    "neither {group} nor {reference} has a positive prediction",
+    "neither {group} nor {reference} has a positive prediction on a row with a label",
 )  # fmt: skip
 _REJECTION = Quantity(
     "rejection", "conditional rejection", SELECTION, BOTH, "(TN + FP) / (TN + FN)",
@@ -115,7 +115,7 @@ _REJECTION = Quantity(
     "For their labels, the model {rejects} {group} {less} readily {than} {reference}: "
     "{a} against {b} negative labels for each negative prediction",
     IS_POSITIVE, "Does each group get more negative decisions than its labels warrant?", "number", (0, math.inf),
-    "neither {group} nor {reference} has a negative prediction",
+    "neither {group} nor {reference} has a negative prediction on a row with a label",
 )  # fmt: skip
 _ERROR_TYPES = Quantity(
     "error_types", "error type ratio", ERRORS, BOTH, "FN / FP", _misses_per_false_alarm,
@@ -143,11 +143,11 @@ RD = RECALL.gap("RD", "Recall difference", -1)
 CLARIFY = (
     CI,
     DPL,
-    _divergence("KL", "Kullback-Leibler divergence", "Σ P_r ln(P_r / P_g), over classes", math.inf, divergence.kl),
-    _divergence("JS", "Jensen-Shannon divergence", "mean KL of P_r, P_g to their mean", math.log(2), divergence.js),
-    _divergence("LP", "L2 norm", "Euclidean norm of P_r − P_g", math.sqrt(2), divergence.lp),
-    _divergence("TVD", "Total variation distance", "Σ abs(P_r − P_g) / 2", 1, divergence.tvd),
-    _divergence("KS", "Kolmogorov-Smirnov distance", "the largest abs(P_r − P_g) of any class", 1, divergence.ks),
+    _divergence("KL", "Kullback-Leibler divergence", "Σ P_r ln(P_r / P_g), over classes", math.inf, divergence.KL),
+    _divergence("JS", "Jensen-Shannon divergence", "mean KL of P_r, P_g to their mean", math.log(2), divergence.JS),
+    _divergence("LP", "L2 norm", "Euclidean norm of P_r − P_g", math.sqrt(2), divergence.LP),
+    _divergence("TVD", "Total variation distance", "Σ abs(P_r − P_g) / 2", 1, divergence.TVD),
+    _divergence("KS", "Kolmogorov-Smirnov distance", "the largest abs(P_r − P_g) of any class", 1, divergence.KS),
     Metric(
         "CDDL", "Conditional demographic disparity in labels", LABELS, (*LABEL, "strata"), _WITHIN_FORMULA % "labels",
         (-1, 1), 0, partial(conditional_disparity, "label"), _WITHIN % "labels",
