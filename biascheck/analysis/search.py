@@ -8,6 +8,7 @@ import numpy as np
 
 from biascheck.analysis.measured import quietly
 from biascheck.counting.census import Census
+from biascheck.counting.counts import PEOPLE
 from biascheck.counting.subgroups import VALUES_SEARCHED, Columns, Conditions, Subgroups, subgroups
 from biascheck.display import counted, digits_apart, figure
 from biascheck.errors import InputError, listing, quoted, suggestion
@@ -59,7 +60,7 @@ def _rate(sums: Floats) -> tuple[Floats, Floats]:
     """The rate of harm and its effective size. With one row of sums, they are plain counts."""
     weights, squares = sums[-2:] if len(sums) > 1 else (sums[0], sums[0])
     weight = weights.sum(axis=-1)
-    return np.clip(weights[..., 1] / weight, 0, 1), np.nan_to_num(weight**2 / squares.sum(axis=-1))
+    return np.clip(weights[..., 1] / weight, 0, 1), np.nan_to_num(weight**2 / squares.sum(axis=-1), posinf=0)
 
 
 def _evidence(part: Floats, whole: Floats) -> Floats:
@@ -67,7 +68,9 @@ def _evidence(part: Floats, whole: Floats) -> Floats:
 
     It is the root of the likelihood ratio, as the usual z test is too bold this far out in the tail.
     """
-    (own, size), (other, other_size) = _rate(part), _rate(whole - part)
+    # Where the part holds all the people, what is left of the weights is rounding.
+    rest = np.where(whole[PEOPLE] > part[PEOPLE], np.maximum(whole - part, 0), 0)
+    (own, size), (other, other_size) = _rate(part), _rate(rest)
     pooled = (own * size + other * other_size) / (size + other_size)
 
     def surprise(rate: Floats) -> Floats:
@@ -84,12 +87,23 @@ def _evidence(part: Floats, whole: Floats) -> Floats:
 def _candidates(tables: dict[Columns, Floats], least: float) -> Iterator[tuple[Columns, Ints]]:
     for columns, table in tables.items():
         if columns:
-            named = table[0][(slice(-1),) * len(columns)]
+            named = table[PEOPLE][(slice(-1),) * len(columns)]
             yield columns, np.argwhere(named.sum(axis=-1) >= least)
 
 
 def _sums(tables: dict[Columns, Floats], columns: Columns, levels: Ints) -> Floats:
     return tables[columns][(slice(None), *levels.T)] if columns else tables[()][:, None]
+
+
+def _worse_than_broader(tables: dict[Columns, Floats], columns: Columns, levels: Ints, needed: float) -> Ints:
+    """Those of these subgroups that are worse than each broader one. All rows come first, which leaves few."""
+    for size in range(len(columns)):
+        for places in combinations(range(len(columns)), size):
+            broader = _sums(tables, tuple(columns[at] for at in places), levels[:, list(places)])
+            levels = levels[_evidence(_sums(tables, columns, levels), broader) > needed]
+            if not len(levels):
+                return levels
+    return levels
 
 
 def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list[tuple[Conditions, Floats, Floats]]]:
@@ -100,16 +114,14 @@ def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list
     needed = z_of((1 - settings.confidence) / max(tried, 1))
     ranked = []
     for columns, levels in candidates:
-        # Against all rows first, which leaves few to set against each broader subgroup.
-        for places in (found for size in range(len(columns)) for found in combinations(range(len(columns)), size)):
-            broader = _sums(tables, tuple(columns[at] for at in places), levels[:, list(places)])
-            levels = levels[_evidence(_sums(tables, columns, levels), broader) > needed]
+        levels = _worse_than_broader(tables, columns, levels, needed)
         sure_rates = wilson(*_rate(_sums(tables, columns, levels)), needed)[0]
         ranked += [(rate, columns, own) for rate, own in zip(sure_rates, levels, strict=True)]
     found: list[tuple[Conditions, Floats, Floats]] = []
     left = tables
     for _, columns, levels in sorted(ranked, key=lambda entry: (-entry[0], len(entry[1]))):
-        if len(found) < MOST_SHOWN and _evidence(_sums(left, columns, levels[None]), left[()][:, None])[0] > needed:
+        # The overlap of two causes is worse than either, but no longer once the first one's rows are set aside.
+        if len(found) < MOST_SHOWN and len(_worse_than_broader(left, columns, levels[None], needed)):
             conditions = dict(zip(columns, levels.tolist(), strict=True))
             set_aside = space.count(conditions, [earlier for earlier, *_ in found])
             left = {own: table - set_aside[own] for own, table in left.items()}
@@ -132,7 +144,7 @@ def search(source: Source, census: Census, target: Target) -> Search:
         (rate, size), rest = _rate(sums), _rate(everyone - sums)[0]
         rate, rest = (rate, rest) if target.is_harm else (1 - rate, 1 - rest)
         low, high = wilson(rate, size, z_of(1 - settings.confidence))
-        value, other, rows = rate.item(), rest.item(), round(sums[0].sum())
+        value, other, rows = rate.item(), rest.item(), round(sums[PEOPLE].sum())
         extra = digits_apart(value, other, "share")
         reading = (
             f"Where {' and '.join(f'{column} is {level}' for column, level in named.items())}, the {target.noun} is "

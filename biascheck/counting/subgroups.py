@@ -128,19 +128,9 @@ class Subgroups:
             for columns, cell in self._cells(levels, hit):
                 for sums, own in zip(tables[columns], weights, strict=True):
                     # The cell's code has the first column last.
-                    sums += (
-                        np.bincount(cell, own, sums.size)
-                        .reshape(*sums.shape[-2::-1], 2)
-                        .transpose(*range(len(columns))[::-1], len(columns))
-                    )
-        for columns in self.widest:
-            for size in range(len(columns)):
-                for fewer in combinations(columns, size):
-                    if fewer not in tables:
-                        tables[fewer] = tables[columns].sum(
-                            axis=tuple(1 + at for at, own in enumerate(columns) if own not in fewer)
-                        )
-        return tables
+                    counted = np.bincount(cell, own, sums.size).reshape(*sums.shape[-2::-1], 2)
+                    sums += np.moveaxis(counted.T, 0, -1)
+        return _with_margins(tables)
 
     def _cells(self, levels: list[Ints], hit: Ints) -> Iterator[tuple[Columns, Ints]]:
         """Sets of columns that start alike share that part of the arithmetic."""
@@ -151,6 +141,16 @@ class Subgroups:
                 for column in start:
                     partial, stride = partial + stride * levels[column], stride * (len(self.levels[column]) + 1)
             yield columns, partial + stride * levels[columns[-1]]
+
+
+def _with_margins(widest: dict[Columns, Floats]) -> dict[Columns, Floats]:
+    """Adds a table for each smaller set of columns, down to none."""
+    tables = dict(widest)
+    for columns, table in widest.items():
+        for fewer in (found for size in range(len(columns)) for found in combinations(columns, size)):
+            if fewer not in tables:
+                tables[fewer] = table.sum(axis=tuple(1 + at for at, own in enumerate(columns) if own not in fewer))
+    return tables
 
 
 @contextmanager
