@@ -110,7 +110,8 @@ class DelimitedFile(Source):
 
     def _check_quotes(self, offset: int, block: bytearray, table: Batch | None) -> None:
         are_rows = partial(self._are_rows, cache(partial(_values, table))) if table else lambda _: False
-        start = quotes.runaway_quote(block, self.delimiter, length(table) if table else -1, are_rows)
+        shape = length(table) if table else -1, len(self.columns)
+        start = quotes.runaway_quote(block, self.delimiter, shape, are_rows)
         if start is not None:
             raise InputError(
                 f"{self._line(offset + start)} opens a quote that is not closed on that row. "

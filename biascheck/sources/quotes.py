@@ -15,7 +15,7 @@ TAIL_BYTES = 4096
 def _among(data: Ints, characters: bytes) -> Mask:
     table = np.zeros(256, bool)
     table[list(characters)] = True
-    return table[data]
+    return table.take(data)
 
 
 def _odd_runs(data: Ints, delimiter: bytes) -> tuple[Ints, Ints, Mask]:
@@ -72,27 +72,52 @@ def tighten(block: bytearray, delimiter: bytes) -> None:
         block[:] = re.sub(value, rb'"\1\2', block)
 
 
-def runaway_quote(block: bytearray, delimiter: bytes, rows: int, are_rows: Callable[[bytes], bool]) -> int | None:
+def _tidy_spans(data: Ints, delimiter: bytes) -> tuple[Ints, Ints] | None:
+    """`_spans`, several times faster, if every quote is where a CSV writer would put it."""
+    quotes = np.flatnonzero(data == QUOTE)
+    opens, closes = quotes[0::2], quotes[1::2]
+    before = np.where(opens > 0, data.take(opens - 1), ord("\n"))
+    after = np.where(closes < len(data) - 1, data.take(closes + 1, mode="clip"), ord("\n"))
+    if len(quotes) % 2 or not _among(np.append(before, after), delimiter + b'\r\n"').all():
+        return None
+    return opens[before != QUOTE], closes[after != QUOTE]
+
+
+def _counts(marks: Mask, opens: Ints, closes: Ints) -> Ints:
+    """How many marks lie within each span."""
+    ends = np.column_stack([opens, np.minimum(closes, len(marks) - 1)]).ravel()
+    return np.add.reduceat(marks.view(np.uint8), ends, dtype=np.uint32)[::2] if len(ends) else ends
+
+
+def runaway_quote(
+    block: bytearray, delimiter: bytes, shape: tuple[int, int], are_rows: Callable[[bytes], bool]
+) -> int | None:
     """A quote that swallows lines: it is never closed, or only by a quote that was not meant for it.
 
-    Arrow reads either as one long value, and so would lose rows without a word. `rows` is how many it found.
+    Arrow reads either as one long value, and so would lose rows without a word. `shape` is the rows that it found,
+    and the fields of a row.
     """
     if b'"' not in block:
         return None
-    data = np.frombuffer(block, np.uint8)
+    data, (rows, fields) = np.frombuffer(block, np.uint8), shape
     is_line_end = data == ord("\n")
     if b"\r" in block:
         is_line_end |= (data == ord("\r")) & ~np.append(is_line_end[1:], False)
     if np.count_nonzero(is_line_end[:-1]) + 1 == rows:
         return open_quote(block, len(block), delimiter)
-    opens, closes = _spans(data, delimiter)
-    line_ends = np.flatnonzero(is_line_end)
-    spans_lines = np.searchsorted(line_ends, opens) < np.searchsorted(line_ends, closes)
-    after = np.append(data, np.full(2, ord("\n"), np.uint8))
-    ends_field = _among(after[closes + 1], delimiter + b"\r\n ")
-    runaways = opens[(closes == len(data)) | (spans_lines & ~ends_field)]
-    if len(runaways):
-        return int(runaways[0])
-    spans = zip(opens[spans_lines].tolist(), closes[spans_lines].tolist(), strict=True)
-    suspects = ((start, end) for start, end in spans if block.find(delimiter, start, end) > 0)
+    if tidy := _tidy_spans(data, delimiter):
+        opens, closes = tidy
+    else:
+        opens, closes = _spans(data, delimiter)
+        ends_field = _among(data.take(closes + 1, mode="clip"), delimiter + b"\r\n ") | (closes == len(data) - 1)
+        runaways = opens[(closes == len(data)) | ((_counts(is_line_end, opens, closes) > 0) & ~ends_field)]
+        if len(runaways):
+            return int(runaways[0])
+    # To hold the end of one row and the start of another, a value needs a row's worth of delimiters.
+    for marks, least in ((data == ord(delimiter), max(fields - 1, 1)), (is_line_end, 1)):
+        is_long = closes - opens > least
+        opens, closes = opens[is_long], closes[is_long]
+        is_suspect = _counts(marks, opens, closes) >= least
+        opens, closes = opens[is_suspect], closes[is_suspect]
+    suspects = zip(opens.tolist(), closes.tolist(), strict=True)
     return next((start for start, end in suspects if are_rows(bytes(block[start + 1 : end]))), None)

@@ -132,6 +132,8 @@ def map_ahead(work: Callable[[Piece], T], pieces: Iterator[Piece], abandoned: Ev
     """`map` on threads. It reads only a little ahead, so memory stays flat."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
+    # Once glibc has freed a block this large, it reuses smaller ones instead of faulting fresh pages in for each.
+    bytes(16 << 20)
     threads = min(cores(), MOST_THREADS)
     running: deque[Future[T]] = deque()
     with ThreadPoolExecutor(threads) as pool:
