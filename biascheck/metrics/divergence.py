@@ -113,7 +113,7 @@ def _gap(own: Floats, other: Floats) -> Floats:
 
 KL = Size(lambda own, other: _excess(other, own))
 JS = Size(lambda own, other: (_excess(own, (own + other) / 2) + _excess(other, (own + other) / 2)) / 2)
-LP = Size(_gap, partial(np.linalg.norm, axis=1))
+LP = Size(_gap, lambda gaps: np.linalg.norm(gaps, axis=1))
 TVD = Size(lambda own, other: _gap(own, other) / 2)
 KS = Size(_gap, partial(np.max, axis=1))
 

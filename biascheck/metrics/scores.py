@@ -109,16 +109,26 @@ def _auc(side: Side) -> Estimate:
     return Estimate(value, lambda z: wilson(value, size, z), causes, np.minimum(positives, negatives) < FEW_ROWS)
 
 
+def _loss_sums(comparison: Comparison) -> Floats:
+    """By group: PEOPLE, WEIGHT and SQUARE; the loss by weight; and the loss and its square by squared weight."""
+    cells = _cells(comparison)
+    sums, shift = cells.sums * (cells.label != UNKNOWN), cells.edges[cells.bin] - cells.label
+    loss = sums[OFFSET_SQUARE] + shift * (2 * sums[OFFSET] + shift * sums[WEIGHT])
+    # A bin is narrow, so for the spread its rows can all take its mean loss.
+    each = np.nan_to_num(loss / sums[WEIGHT])
+    columns = np.vstack([sums[:OFFSET], loss, sums[SQUARE] * each, sums[SQUARE] * each**2])
+    return totals(columns, (cells.group,), (len(comparison) + 1,))[:, :-1]
+
+
 def _brier(side: Side) -> Estimate:
-    sums = side.pick(side.of.once(_by_label))[:, :, :UNKNOWN]
-    shift = _cells(side.of).edges[0] - np.array([NEGATIVE, POSITIVE])
-    loss = (sums[OFFSET_SQUARE] + shift * (2 * sums[OFFSET] + shift * sums[WEIGHT])).sum(axis=1)
-    weight = sums[WEIGHT].sum(axis=1)
-    # A loss from 0 to 1 varies no more than a rate with the same mean, so Wilson's interval is a safe one.
-    rate = proportion(
-        np.where(weight > 0, loss / weight, np.nan), effective_size(sums.sum(axis=2)), NO_SCORES.format(side.who)
-    )
-    return rate._replace(trials=None, test_limit=None)
+    sums = side.pick(side.of.once(_loss_sums))
+    people, weight, squares, loss, first, second = sums
+    value, rows = np.where(weight > 0, loss / weight, np.nan), effective_size(sums)
+    # A loss from 0 to 1 varies at most as a rate does. Two such rows are added, as a small group may lack large losses.
+    most = value * (1 - value)
+    variance = (second - 2 * value * first + value**2 * squares + 2 * most * squares / people) / weight**2
+    rate = proportion(value, np.fmax(np.where(most > 0, most / variance, 0), rows), NO_SCORES.format(side.who))
+    return rate._replace(few=rows < FEW_ROWS, trials=None, test_limit=None)
 
 
 def _calibration_error(side: Side) -> Estimate:

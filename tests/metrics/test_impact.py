@@ -12,8 +12,8 @@ def test_of_two_groups_it_is_the_plain_ratio():
 
 
 def test_a_lucky_tiny_group_does_not_make_the_others_seem_surely_behind():
-    found = findings(audit(decisions(a=(5, 20), b=(900, 3000), lucky=(2, 3)), "group"), "a")["impact_ratio"]
-    assert (found.value, found.interval[1], found.significant) == (0.375, 1, False)
+    found = findings(audit(decisions(a=(4, 20), b=(900, 3000), lucky=(3, 5)), "group"), "a")["impact_ratio"]
+    assert (found.value, found.interval[1], found.significant) == (close(1 / 3), 1, False)
 
 
 def test_a_lucky_tiny_group_does_not_hide_a_clear_gap():

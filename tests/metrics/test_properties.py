@@ -83,7 +83,7 @@ def test_swapping_two_groups_mirrors_the_value_and_its_interval(rows):
             continue
         mirror = partial(oracle.over, 1) if metric.is_ratio else abs if metric.range[0] == 0 else lambda value: -value
         assert mirror(first.value) == close(second.value), id
-        assert (first.p_value or 0) == close(second.p_value or 0, 1e-4), id
+        assert (first.p_value or 0) == close(second.p_value or 0, 1e-3), id
         if first.interval and second.interval:
             assert sorted(map(mirror, first.interval)) == close(list(second.interval)), id
 

@@ -79,6 +79,13 @@ def test_means_have_students_interval_and_smd_has_welchs_test(spread):
     assert found["smd"].p_value == close(stats.ttest_ind(own, rest, equal_var=False).pvalue, 1e-4)
 
 
+def test_the_brier_scores_interval_follows_the_spread_of_the_losses():
+    data = scored()
+    losses = ((data["score"] - data["label"]) ** 2)[data["group"] == "a"]
+    low, high = findings(audited(data), "a")["brier"].interval
+    assert high - low == pytest.approx(2 * 1.96 * stats.sem(losses), rel=0.03)
+
+
 def test_an_outlier_in_one_group_leaves_the_others_their_spread():
     data = scored()
     expected = findings(audited(data, reference="group=b"), "a")["smd"]
