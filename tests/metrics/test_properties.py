@@ -1,4 +1,4 @@
-"""What must hold for every metric in the catalogue, on any data."""
+"""What must hold for every metric in the catalogue, on any data. EXAMPLES=500 makes a longer search."""
 
 import math
 import os
