@@ -28,6 +28,8 @@ def notes(census: Census, whole: Scope, metrics: Sequence[Metric]) -> Iterator[s
         for metric in metrics:
             if {"strata", "features"} & set(metric.needs) and (note := facet.measured(metric.id).estimate.note):
                 yield note
+    if census.plan.low_scores_are_positive and any("score" in metric.needs for metric in metrics):
+        yield "The threshold makes low scores the positive ones, so AUC and the readings of scores turn with it."
     yield from _other_columns(census)
     yield from _not_computed(census, whole.overall.comparison.inputs)
 
@@ -75,8 +77,6 @@ def _outcomes(census: Census) -> Iterator[str]:
             seen = f" Scores run from {plain_number(tally.low)} to {plain_number(tally.high)}." * (column == plan.score)
             noun = role.replace("versus", "second prediction")
             yield f"{'No' if negatives else 'Every'} row's {noun} is positive.{seen}"
-    if plan.low_scores_are_positive:
-        yield "The threshold makes low scores positive, so AUC counts a lower score as a stronger sign of a positive."
     if "versus" in census.outcomes and any(census.outcomes[role].missing_rows for role in ("prediction", "versus")):
         yield "Changes from the second model use only the rows that both models predict."
 

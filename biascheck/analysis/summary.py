@@ -31,6 +31,16 @@ class Gaps(NamedTuple):
     p_values: Floats
 
 
+class Clear(NamedTuple):
+    """A gap that stands after correction. `rank` is among the groups of the same facet and quantity."""
+
+    gaps: Gaps
+    group: int
+    p_value: float
+    rank: int
+    strength: float
+
+
 def _quantities(inputs: frozenset[str]) -> list[Quantity]:
     found = [SELECTION_RATE, FPR, FNR, BASE_RATE] if "prediction" in inputs else [MEAN_SCORE, BASE_RATE]
     return [quantity for quantity in found if inputs.issuperset(quantity.needs)]
@@ -52,15 +62,20 @@ def _gaps(segment: str | None, facet: FacetAnalysis, quantity: Quantity) -> Gaps
     return Gaps(segment, facet, quantity, gap.value, bounds, harm, advantage, p_values)
 
 
+def _is_lenient(gaps: Gaps) -> bool:
+    """Whether this is the error that gives a person a better outcome than their label would."""
+    return gaps.quantity is (FNR if gaps.facet.comparison.settings.adverse else FPR)
+
+
 def worst_first(facet: FacetAnalysis) -> list[int]:
     comparison = facet.comparison
-    harms = [_gaps(None, facet, quantity).harm for quantity in _quantities(comparison.inputs)]
+    all_gaps = [_gaps(None, facet, quantity) for quantity in _quantities(comparison.inputs)]
+    harms = [gaps.harm for gaps in all_gaps if not _is_lenient(gaps)]
     harm = np.fmax.reduce([np.full(len(comparison), -np.inf), *harms])
     return list(np.lexsort((-comparison.people, -harm, comparison.is_small)).tolist())
 
 
-def _clear(all_gaps: Sequence[Gaps]) -> Iterator[tuple[int, float, Gaps, int, float]]:
-    """The gaps that stand after correction: (rank within their kind, strength, gaps, group, corrected p)."""
+def _clear(all_gaps: Sequence[Gaps]) -> Iterator[Clear]:
     if not all_gaps:
         return
     corrected = holm(np.concatenate([gaps.p_values for gaps in all_gaps]))
@@ -70,7 +85,7 @@ def _clear(all_gaps: Sequence[Gaps]) -> Iterator[tuple[int, float, Gaps, int, fl
         strength = gaps.harm if (is_clear & (gaps.harm > 0)).any() else gaps.advantage
         groups = np.flatnonzero(is_clear & (strength > 0))
         for rank, group in enumerate(groups[np.argsort(-strength[groups], kind="stable")][:MOST_HIGHLIGHTS]):
-            yield rank, strength[group], gaps, int(group), float(p_values[group])
+            yield Clear(gaps, int(group), float(p_values[group]), rank, strength[group])
 
 
 def _highlight(gaps: Gaps, group: int, p_value: float) -> Highlight:
@@ -99,9 +114,10 @@ def summarise(scopes: Sequence[Scope]) -> Summary:
         for quantity in quantities[:1]
     ]
     # The strongest gap of each kind comes before a second one of any, and one place is kept for a segment.
-    in_segment = sorted(_clear(local), key=lambda found: -found[1])[:1]
-    chosen = sorted(_clear(overall), key=lambda found: (found[0], -found[1]))[: MOST_HIGHLIGHTS - len(in_segment)]
-    ranked = sorted(chosen, key=lambda found: -found[1]) + in_segment
+    in_segment = sorted(_clear(local), key=lambda found: -found.strength)[:1]
+    chosen = sorted(_clear(overall), key=lambda found: (found.rank, -found.strength))
+    chosen = chosen[: MOST_HIGHLIGHTS - len(in_segment)]
+    ranked = sorted(chosen, key=lambda found: (_is_lenient(found.gaps), -found.strength)) + in_segment
     tests = sum(int(np.count_nonzero(~np.isnan(gaps.p_values))) for gaps in overall + local)
     if ranked:
         them = "these" if ranked[1:] else "this"
@@ -113,4 +129,4 @@ def summarise(scopes: Sequence[Scope]) -> Summary:
         )
     else:
         verdict = "No rates could be compared: that takes two groups, and a label, a prediction or a score."
-    return Summary(tuple(_highlight(*found[2:]) for found in ranked), verdict)
+    return Summary(tuple(_highlight(found.gaps, found.group, found.p_value) for found in ranked), verdict)

@@ -1,5 +1,6 @@
 """One facet's counts in one segment: all that the metrics see of the data."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,10 @@ PEOPLE, WEIGHT, SQUARE, OFFSET, OFFSET_SQUARE = range(5)
 
 def totals(sums: Floats, keys: tuple[Ints, ...], shape: tuple[int, ...]) -> Floats:
     """`sums` has a column for each cell; the result has the axes of `keys` in their place."""
-    cell, size = np.ravel_multi_index(keys, shape), int(np.prod(shape))
-    return np.array([np.bincount(cell, own, size) for own in sums], float).reshape(len(sums), *shape)
+    cell, found = np.ravel_multi_index(keys, shape), np.zeros((len(sums), math.prod(shape)))
+    for total, own in zip(found, sums, strict=True):
+        np.add.at(total, cell, own)
+    return found.reshape(len(sums), *shape)
 
 
 class ScoreCells(NamedTuple):

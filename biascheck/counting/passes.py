@@ -31,11 +31,12 @@ def count(source: Source, plan: Plan, metrics: Collection[str]) -> Census:
         from biascheck.counting.ranking import with_medians
 
         plan = with_medians(source, plan)
-    census = Census(tally(source, plan))
     if "auc" in metrics and plan.score:
-        from biascheck.counting.ranking import count_wins
+        from biascheck.counting.ranking import census_with_wins
 
-        count_wins(source, census, plan.score)
+        census = census_with_wins(source, plan, plan.score)
+    else:
+        census = Census(tally(source, plan))
     if "FT" in metrics:
         from biascheck.counting.features import Features
 

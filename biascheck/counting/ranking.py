@@ -1,7 +1,9 @@
-"""The passes that need scores in order: an exact median and an exact AUC. Sorting goes through a file."""
+"""What needs scores in order: an exact median and an exact AUC. Sorting goes through a file."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from threading import Event
 
 import numpy as np
 
@@ -10,37 +12,31 @@ from biascheck.counting.census import Census
 from biascheck.counting.counts import Wins
 from biascheck.counting.plan import Plan
 from biascheck.counting.rows import NEGATIVE, POSITIVE, Rows
-from biascheck.counting.spill import Spill
+from biascheck.counting.spill import Records, Spill
+from biascheck.counting.tally import tally
 from biascheck.errors import InputError, quoted
 from biascheck.settings.values import Threshold
-from biascheck.sources.arrays import Floats, Ints
-from biascheck.sources.source import Batch, Source
+from biascheck.sources.arrays import Floats, Ints, Mask
+from biascheck.sources.source import Source, map_ahead
 
 
-@contextmanager
-def _sorted_runs(source: Source, plan: Plan, column: str, roles: Sequence[str], sign: int = 1) -> Iterator[Spill]:
-    def add_run(batch: Batch) -> None:
-        rows = Rows(plan, batch)
-        cells, scores = rows.cells(roles), sign * rows.numbers(column)
-        weights = cells.sum("weight" if plan.weight else "people")
-        order = np.argsort(scores)[: np.count_nonzero(~np.isnan(scores))]
-        if not len(order):
-            return
-        keys = {role: Coded(key.codes[order], key.values) for role, key in cells.keys.items()}
-        scores, weights = scores[order], weights[order]
-        rank = np.cumsum(np.diff(scores, prepend=scores[0]) > 0, dtype=np.intp)
-        if rank[-1] < len(rank) / 2:
-            # Equal scores must fit in memory together, so many of them are summed first.
-            distinct = scores[np.searchsorted(rank, np.arange(rank[-1] + 1))]
-            ranked = {"score": Coded(rank, range(len(distinct))), **keys}
-            cells = Cells(ranked, {"weight": weights}, len(rank)).grouped(ranked)
-            keys = {role: cells.keys[role] for role in roles}
-            scores, weights = distinct[cells.keys["score"].codes], cells.sum("weight")
-        spill.append(keys, {"score": scores, "weight": weights})
-
-    with Spill() as spill:
-        source.fold(plan.wanted(roles, [column]), add_run, lambda *_: None)
-        yield spill
+def _add_run(spill: Spill, column: str, roles: Sequence[str], sign: int, rows: Rows) -> None:
+    cells, scores = rows.cells(roles), sign * rows.numbers(column)
+    weights = cells.sum("weight" if rows.plan.weight else "people")
+    order = np.argsort(scores)[: np.count_nonzero(~np.isnan(scores))]
+    if not len(order):
+        return
+    keys = {role: Coded(key.codes[order], key.values) for role, key in cells.keys.items()}
+    scores, weights = scores[order], weights[order]
+    rank = np.cumsum(np.diff(scores, prepend=scores[0]) > 0, dtype=np.intp)
+    if rank[-1] < len(rank) / 2:
+        # Equal scores must fit in memory together, so many of them are summed first.
+        distinct = scores[np.searchsorted(rank, np.arange(rank[-1] + 1))]
+        ranked = {"score": Coded(rank, range(len(distinct))), **keys}
+        cells = Cells(ranked, {"weight": weights}, len(rank)).grouped(ranked)
+        keys = {role: cells.keys[role] for role in roles}
+        scores, weights = distinct[cells.keys["score"].codes], cells.sum("weight")
+    spill.append(keys, {"score": scores, "weight": weights})
 
 
 def with_medians(source: Source, plan: Plan) -> Plan:
@@ -52,11 +48,14 @@ def with_medians(source: Source, plan: Plan) -> Plan:
 
 
 def _median(source: Source, plan: Plan, column: str) -> float:
-    with _sorted_runs(source, plan, column, []) as spill:
+    with Spill() as spill:
+        source.fold(
+            plan.wanted([], [column]), lambda batch: _add_run(spill, column, [], 1, Rows(plan, batch)), lambda *_: None
+        )
         half = sum(float(run["weight"].sum()) for run in spill.runs()) / 2
         below = 0.0
         middle: list[float] = []
-        for records in spill.ordered("score") if half else ():
+        for records in (read() for read in spill.ordered("score") if half):
             reached = below + np.cumsum(records["weight"])
             below = reached[-1]
             # The first score to reach half the weight, and the first to pass it.
@@ -68,64 +67,84 @@ def _median(source: Source, plan: Plan, column: str) -> float:
     raise InputError(f"Column {quoted(column)} has no numbers, and so no median.")
 
 
-class _Ladder:
-    """Fed scores in rising order, it sums for each set the wins of its positives over its negatives."""
-
-    def __init__(self, sets: int) -> None:
-        self.seen = np.zeros((2, sets))
-
-    def climb(self, member: Ints, scores: Floats, weights: Floats) -> tuple[Ints, Floats]:
-        """An order of the rows and, in it, the negative and positive weight below each row in its own set."""
-        order = np.argsort(member.astype(np.min_scalar_type(self.seen.shape[1])), kind="stable")
-        member, scores = member[order], scores[order]
-        running = np.zeros((2, len(order) + 1))
-        np.cumsum(weights.take(order, axis=1), axis=1, out=running[:, 1:])
-        starts = np.searchsorted(member, np.arange(self.seen.shape[1] + 1))
-        is_new = np.append(True, (scores[1:] != scores[:-1]) | (member[1:] != member[:-1]))
-        ties = np.append(np.flatnonzero(is_new), len(order))
+def _below(member: Ints, sets: int, scores: Floats, weights: Floats) -> tuple[Ints | slice, Floats]:
+    """An order of the sorted rows and, in it, the negative and positive weight below each row in its own set."""
+    order: Ints | slice = slice(None)
+    if sets > 1:
+        order = np.argsort(member.astype(np.min_scalar_type(sets)), kind="stable")
+        member, scores, weights = member.take(order), scores.take(order), weights.take(order, axis=1)
+    running = np.zeros((2, len(scores) + 1))
+    np.cumsum(weights, axis=1, out=running[:, 1:])
+    is_new = (scores[1:] != scores[:-1]) | (member[1:] != member[:-1])
+    if is_new.all():
+        below = running[:, :-1]
+    else:
+        ties = np.flatnonzero(np.concatenate([[True], is_new, [True]]))
         at_ties = running.take(ties, axis=1)
         below = np.repeat((at_ties[:, :-1] + at_ties[:, 1:]) / 2, np.diff(ties), axis=1)
-        below += np.repeat(self.seen - running[:, starts[:-1]], np.diff(starts), axis=1)
-        self.seen += np.diff(running[:, starts], axis=1)
-        return order, below
+    if sets > 1:
+        starts = np.searchsorted(member, np.arange(sets + 1, dtype=member.dtype))
+        below = below - np.repeat(running[:, starts[:-1]], np.diff(starts), axis=1)
+    return order, below
 
 
 class _Contest:
-    """Wins within each (scope, group), and within the rest of that scope."""
+    """Wins within each cell, which is a (scope, group), and within the rest of that scope.
+
+    A slice of the scores is played by itself, on any thread. Then all its rows beat all those of earlier slices.
+    """
 
     def __init__(self, scope: Ints, group: Ints, groups: int) -> None:
         self.groups = groups
         self.cells = np.unique(scope.astype(np.int64) * groups + group)
         self.scope = self.cells // groups
-        self.own, self.whole = _Ladder(len(self.cells)), _Ladder(int(self.scope.max(initial=0)) + 1)
-        self.own_wins, self.as_positive, self.lost_as_negative = np.zeros((3, len(self.cells)))
+        self.scopes = int(self.scope.max(initial=0)) + 1
+        self.sums = np.zeros((5, len(self.cells)))
 
-    def add(self, scope: Ints, group: Ints, scores: Floats, weights: Floats) -> None:
-        cell, size = scope.astype(np.int64) * self.groups + group, len(self.cells)
+    def play(self, scope: Ints, group: Ints, scores: Floats, weights: Floats) -> Floats:
+        """By cell: negative and positive weight; wins in the cell; its positives' wins; its negatives' losses."""
+        cell, size = scope.astype(np.intp) * self.groups + group, len(self.cells)
         if self.cells[-1] >= size:
             cell = np.searchsorted(self.cells, cell)
-        order, below = self.own.climb(cell, scores, weights)
-        self.own_wins += np.bincount(cell[order], weights[POSITIVE][order] * below[NEGATIVE], size)
-        order, below = self.whole.climb(scope, scores, weights)
-        self.as_positive += np.bincount(cell[order], weights[POSITIVE][order] * below[NEGATIVE], size)
-        self.lost_as_negative += np.bincount(cell[order], weights[NEGATIVE][order] * below[POSITIVE], size)
+        sums = [np.bincount(cell, own, size) for own in weights]
+        order, below = _below(cell, size, scores, weights)
+        sums.append(np.bincount(cell[order], weights[POSITIVE][order] * below[NEGATIVE], size))
+        order, below = _below(scope.astype(np.int32), self.scopes, scores, weights)
+        for own, other in ((POSITIVE, NEGATIVE), (NEGATIVE, POSITIVE)):
+            sums.append(np.bincount(cell[order], weights[own][order] * below[other], size))
+        return np.array(sums, float)
+
+    def add(self, played: Floats) -> None:
+        negatives, positives = (np.bincount(self.scope, own)[self.scope] for own in self.sums[:2])
+        earlier = [self.sums[NEGATIVE], negatives, positives]
+        self.sums[2:] += played[[POSITIVE, POSITIVE, NEGATIVE]] * earlier
+        self.sums += played
 
     def wins(self, scope: int) -> tuple[Ints, Wins]:
         own = slice(*np.searchsorted(self.scope, [scope, scope + 1]))
-        positives = self.own.seen[POSITIVE, own].sum()
-        as_negative = self.own.seen[NEGATIVE, own] * positives - self.lost_as_negative[own]
-        rest = self.as_positive[own].sum() - self.as_positive[own] - as_negative + self.own_wins[own]
-        return self.cells[own] % self.groups, Wins(self.own_wins[own], rest)
+        negatives, positives, inside, as_positive, lost_as_negative = self.sums[:, own]
+        as_negative = negatives * positives.sum() - lost_as_negative
+        return self.cells[own] % self.groups, Wins(inside, as_positive.sum() - as_positive - as_negative + inside)
 
 
-def count_wins(source: Source, census: Census, score: str) -> None:
-    plan, segments = census.plan, len(census.segments)
+def census_with_wins(source: Source, plan: Plan, score: str) -> Census:
+    """The tally's own pass also sets the scores aside, so the source is read only once."""
     roles = [*dict.fromkeys(role for own in plan.facets.values() for role in own), *plan.present("segment", "label")]
+    sign = -1 if plan.low_scores_are_positive else 1
+    with Spill() as spill:
+        census = Census(tally(source, plan, partial(_add_run, spill, score, roles, sign)))
+        _count_wins(spill, census, {role: spill.values(role) for role in roles})
+    return census
 
-    def placed(facet: str, by_segment: bool, keys: dict[str, Coded]) -> tuple[Ints, Ints, Ints]:
+
+def _count_wins(spill: Spill, census: Census, values: Mapping[str, list[str]]) -> None:
+    segments = len(census.segments)
+
+    def placed(facet: str, by_segment: bool, keys: dict[str, Coded]) -> tuple[Ints, Ints, Mask | slice]:
         group = census.groups[facet].of(keys)
         scope = census.meaning("segment", keys) if by_segment else np.zeros(len(group), np.int8)
-        known = np.flatnonzero((group < len(census.groups[facet].names)) & (scope < max(segments, 1)))
+        is_known = (group < len(census.groups[facet].names)) & (scope < max(segments, 1))
+        known = slice(None) if is_known.all() else is_known
         return scope[known], group[known], known
 
     contests = {
@@ -133,15 +152,21 @@ def count_wins(source: Source, census: Census, score: str) -> None:
         for facet, cells in census.tables.items()
         for by_segment in {False, segments > 0}
     }
-    with _sorted_runs(source, plan, score, roles, -1 if plan.low_scores_are_positive else 1) as spill:
-        for records in spill.ordered("score"):
-            keys = {role: Coded(records[role], spill.values(role)) for role in roles}
-            label = census.meaning("label", keys)
-            weights = records["weight"] * np.array([label == NEGATIVE, label == POSITIVE])
-            for name, contest in contests.items():
-                scope, group, known = placed(*name, keys)
-                if len(known):
-                    contest.add(scope, group, records["score"][known], weights.take(known, axis=1))
+
+    def play(read: Callable[[], Records]) -> list[tuple[_Contest, Floats]]:
+        records = read()
+        keys = {role: Coded(records[role].astype(np.intp), own) for role, own in values.items()}
+        label, scores = census.meaning("label", keys), records["score"].copy()
+        weights = records["weight"].copy() * np.array([label == NEGATIVE, label == POSITIVE])
+        played = []
+        for name, contest in contests.items():
+            scope, group, known = placed(*name, keys)
+            if len(scope):
+                played.append((contest, contest.play(scope, group, scores[known], weights[:, known])))
+        return played
+
+    for contest, played in chain.from_iterable(map_ahead(play, spill.ordered("score"), Event())):
+        contest.add(played)
     for (facet, by_segment), contest in contests.items():
         for at in range(segments) if by_segment else [0]:
             census.wins[facet, at if by_segment else None] = contest.wins(at)

@@ -1,6 +1,7 @@
 """Coded rows in a temporary file, for the passes that need rows in another order or more than once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from tempfile import TemporaryFile
 from threading import Lock
 from typing import Any, NamedTuple
@@ -55,14 +56,15 @@ class Spill:
         return len(self._positions[name])
 
     def _read(self, run: Run, first: int = 0, last: int | None = None) -> bytes:
-        self._file.seek(run.start + first * self._type.itemsize)
-        return self._file.read(((run.rows if last is None else last) - first) * self._type.itemsize)
+        with self._lock:
+            self._file.seek(run.start + first * self._type.itemsize)
+            return self._file.read(((run.rows if last is None else last) - first) * self._type.itemsize)
 
     def runs(self) -> Iterator[Records]:
         return (np.frombuffer(self._read(run), self._type) for run in self._runs)
 
-    def ordered(self, by: str) -> Iterator[Records]:
-        """Slices in rising order of a number by which each run is sorted. Equal numbers share a slice."""
+    def ordered(self, by: str) -> Iterator[Callable[[], Records]]:
+        """Readers of slices, in rising order of a number by which each run is sorted. Equal numbers share a slice."""
         if not self._runs:
             return
         every = max(SAMPLE_EVERY, sum(run.rows for run in self._runs) // 1_000_000)
@@ -70,7 +72,8 @@ class Spill:
         splits = np.unique(sample[:: max(SLICE_ROWS // every, 1)])[1:]
         starts = np.array([[0, *np.searchsorted(run[by], splits), len(run)] for run in self.runs()], np.int32)
         for at in range(len(splits) + 1):
-            ranges = zip(self._runs, starts[:, at].tolist(), starts[:, at + 1].tolist(), strict=True)
-            records = np.frombuffer(b"".join(self._read(*found) for found in ranges), self._type)
-            if len(records):
-                yield records.take(np.argsort(records[by]))
+            yield partial(self._sorted, by, starts[:, at].tolist(), starts[:, at + 1].tolist())
+
+    def _sorted(self, by: str, firsts: list[int], lasts: list[int]) -> Records:
+        records = np.frombuffer(b"".join(map(self._read, self._runs, firsts, lasts)), self._type)
+        return records.take(np.argsort(records[by]))

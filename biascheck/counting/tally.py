@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -32,7 +33,7 @@ class Tally:
     A table is a list of parts, merged only now and then so that adding stays cheap.
     """
 
-    def __init__(self, plan: Plan, batch: Batch) -> None:
+    def __init__(self, plan: Plan, set_aside: Callable[[Rows], None] | None, batch: Batch) -> None:
         self.plan = plan
         rows = Rows(plan, batch)
         self.events: Counter[object] = rows.events
@@ -40,6 +41,8 @@ class Tally:
         self.low, self.high, self.level = math.inf, -math.inf, histogram.level_for(0, 0)
         if not len(rows):
             return
+        if set_aside:
+            set_aside(rows)
         cells = rows.cells(plan.keys)
         self._count("outcomes", cells, plan.present("segment", "stratum", *OUTCOMES))
         if plan.score:
@@ -105,8 +108,8 @@ def too_many_groups(facet: str) -> InputError:
     return InputError(f"The facet {quoted(facet)} has more than the limit of {MOST_GROUPS:,} groups. {GROUP_LIMIT[1]}")
 
 
-def tally(source: Source, plan: Plan) -> Tally:
-    total = source.fold(plan.wanted(plan.keys, [plan.score]), partial(Tally, plan), Tally.add)
+def tally(source: Source, plan: Plan, set_aside: Callable[[Rows], None] | None = None) -> Tally:
+    total = source.fold(plan.wanted(plan.keys, [plan.score]), partial(Tally, plan, set_aside), Tally.add)
     if total is None:
         raise InputError(f"{source.name} has no rows.")
     if not total.tables:

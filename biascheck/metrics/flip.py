@@ -10,7 +10,7 @@ from biascheck.counting.rows import UNKNOWN
 from biascheck.metrics.comparison import Comparison
 from biascheck.metrics.estimate import FEW_ROWS, Estimate, student
 from biascheck.metrics.metric import Moments
-from biascheck.sources.arrays import Floats, Ints
+from biascheck.sources.arrays import Floats, Ints, Mask
 
 NEIGHBOURS = 5
 SMALL_REFERENCE = 10
@@ -20,9 +20,9 @@ HITS, SQUARE_HITS, SQUARE_SQUARES = 3, 4, 5
 POWERS_OF_WEIGHT = (0, 1, 2, 1, 2, 2)
 
 
-def most_queries(columns: int) -> int:
-    """A search's cost explodes with the number of columns, so past this many distinct rows it takes a sample."""
-    return 2_000_000 if columns <= 4 else 100_000 if columns <= 8 else 10_000
+def most_queries(rows: int, columns: int) -> int:
+    """Past this many distinct rows it takes a sample. With many columns, a query visits most rows."""
+    return 2_000_000 if columns <= 4 else 100_000 if columns <= 8 else max(10**10 // rows, 10_000)
 
 
 class Flips(NamedTuple):
@@ -52,34 +52,35 @@ class _Reference:
     def __init__(self, sums: Floats) -> None:
         self.sums, self._use = sums, np.zeros(sums.shape[1])
 
-    def match(self, found: Iterator[tuple[Ints, Ints, Floats]], places: Ints, own: Floats) -> _Matches:
+    def match(self, found: Iterator[tuple[Ints, Ints, Mask]], places: Ints, own: Floats) -> _Matches:
         means, alone, touched = np.zeros(len(places)), 0.0, []
         for queries, near, within in found:
             at = np.searchsorted(places, queries)
-            shares = within / (self.sums[WEIGHT][near] * within).sum(axis=1, keepdims=True)
-            means[at] = (self.sums[HITS][near] * shares).sum(axis=1)
-            alone += own[SQUARE][at] @ (self.sums[SQUARE][near] * shares**2).sum(axis=1)
-            np.add.at(self._use, near.ravel(), (shares * own[WEIGHT][at, None]).ravel())
+            weight, squares, hits = np.einsum("sqn,qn->sq", self.sums[WEIGHT:].take(near, axis=1), within.astype(float))
+            means[at] = hits / weight
+            alone += own[SQUARE][at] @ (squares / weight**2)
+            np.add.at(self._use, near.ravel(), (within * (own[WEIGHT][at] / weight)[:, None]).ravel())
             touched.append(near.ravel())
-        return _Matches(means, alone, sum(map(self._release, touched)))
+        return _Matches(means, alone, self._release(touched))
 
-    def _release(self, near: Ints) -> float:
+    def _release(self, touched: list[Ints]) -> float:
         """The squared use of these places, which are then cleared. A small group must not pay for all places."""
-        near = np.unique(near) if len(near) < len(self._use) / 20 else np.flatnonzero(self._use)
+        are_few = sum(map(len, touched)) < len(self._use) / 20
+        near = np.unique(np.concatenate(touched)) if are_few else slice(None)
         squares = float(self.sums[SQUARE][near] @ self._use[near] ** 2)
         self._use[near] = 0
         return squares
 
 
 def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool) -> Flips:
-    from biascheck.metrics.neighbours import Search, distinct, in_spatial_order
+    from biascheck.metrics.neighbours import Search, distinct
 
     results = np.full((5, len(comparison)), np.nan)
     known = points.prediction != UNKNOWN
     rows = slice(None) if known.all() else known
     if not known.any() or not points.features.shape[1]:
         return Flips._make([*results, False])
-    places, place = distinct(points.features[rows])
+    places, place, draw = distinct(points.features[rows])
     group, outcome, sums = points.group[rows], outcome[rows], points.sums[:, rows]
     sums = np.vstack([sums, sums[WEIGHT] * outcome, sums[SQUARE] * outcome, sums[SQUARE] * outcome**2])
     is_rest = comparison.partner is None
@@ -103,11 +104,11 @@ def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool)
             search = Search(places, np.flatnonzero(people))
         else:
             search = shared = shared or Search(places, anywhere)
-        queries, most = own_places, max(most_queries(places.shape[1]) * len(own_places) // len(places), LEAST_SAMPLE)
+        queries, most = own_places, max(most_queries(*places.shape) * len(own_places) // len(places), LEAST_SAMPLE)
         if most < len(own_places):
-            (queries, own), is_sampled = _sample(own_places, own, most), True
+            (queries, own), is_sampled = _sample(own_places, draw[own_places], own, most), True
         count = NEIGHBOURS if others >= SMALL_REFERENCE else 1
-        found = search.nearest(in_spatial_order(places, queries), people, count)
+        found = search.nearest(queries, people, count)
         results[:, at] = _compared(own, reference.match(found, queries, own), by_vote)
         reference.sums[:, own_places] = before
     return Flips._make([*results, is_sampled])
@@ -127,13 +128,12 @@ def _standardised(places: Floats, people: Floats | Ints) -> Floats:
     return np.asarray(centred / np.where(np.ptp(places, axis=0) > 0, spread, np.inf))
 
 
-def _sample(places: Ints, own: Floats, size: int) -> tuple[Ints, Floats]:
+def _sample(places: Ints, draw: Ints, own: Floats, size: int) -> tuple[Ints, Floats]:
     """Priority sampling: a place that holds much of the group is always taken, and the others stand for their like."""
-    # Places are numbered in a scrambled order, which serves as the random draw.
-    priority = own[WEIGHT] / (places + 1)
+    priority = own[WEIGHT] / (draw + 1)
     order = np.argpartition(-priority, size)
     taken = np.sort(order[:size])
-    scale = np.maximum(priority[order[size]] * (places[-1] + 1) / own[WEIGHT, taken], 1)
+    scale = np.maximum(priority[order[size]] * (draw.max() + 1) / own[WEIGHT, taken], 1)
     return places[taken], own[:, taken] * scale ** np.array(POWERS_OF_WEIGHT)[:, None]
 
 
@@ -165,7 +165,7 @@ def flip_test(comparison: Comparison) -> Estimate:
     assert points
     columns = points.features.shape[1]
     note = (
-        f"The flip test for {comparison.counts.facet} rests on a seeded sample of about {most_queries(columns):,} "
+        f"The flip test for {comparison.counts.facet} rests on a seeded sample of each group's "
         "rows, each compared with the whole reference."
     )
     value = flips.own - flips.similar

@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 
 from biascheck.counting.counts import PEOPLE
+from biascheck.display import counted
 from biascheck.metrics.comparison import ABSENT, Comparison, of_others
-from biascheck.metrics.estimate import Estimate, Z, difference, negated, proportion, ratio, wilson
+from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, difference, negated, proportion, ratio, wilson
 from biascheck.metrics.metric import DECISION, IS_GOOD, SELECTION, Metric, Moments
 from biascheck.metrics.paired import from_cells, widest
 from biascheck.metrics.significance import stricter, two_rates
@@ -81,7 +82,10 @@ def _impact_ratio(comparison: Comparison) -> Estimate:
     leads = f"No {any_group} gets favourable {noun} more often than " + "{group}: {a}, against {b} for {reference}"
 
     def words(group: int) -> dict[str, str]:
-        named = {"reference": comparison.name(int(rival[group])), "decisions": noun}
+        other = int(rival[group])
+        is_tiny = other != ABSENT and comparison.people[other] < FEW_ROWS
+        size = f" (only {counted(comparison.people[other], 'row')})" * bool(is_tiny)
+        named = {"reference": comparison.name(other) + size, "decisions": noun}
         return {**named, "sentence": leads} if rates[group] > highest.value[group] else named
 
     estimate = ratio(

@@ -108,7 +108,7 @@ BALANCED_ACCURACY = Quantity(
 RECALL = Quantity(
     "recall", "recall", ACCURACY, BOTH, "TP / (TP + FN)", Share(TP, TP + FN),
     "The model rightly {selects} " + _OFTEN + " of those with a positive label", ("group", None),
-    "Are qualified people found equally often?",
+    "Are {qualified} found equally often?",
 )  # fmt: skip
 SPECIFICITY = Quantity(
     "specificity", "specificity", ACCURACY, BOTH, "TN / (TN + FP)", Share(TN, TN + FP),
@@ -128,12 +128,12 @@ NPV = Quantity(
 FPR = Quantity(
     "fpr", "false positive rate", ERRORS, BOTH, "FP / (FP + TN)", Share(FP, TN + FP),
     "The model wrongly {selects} " + _OFTEN + " of those with a negative label", (None, "reference"),
-    "Are people wrongly flagged equally often?",
+    "Are people wrongly selected, or wrongly flagged, equally often?",
 )  # fmt: skip
 FNR = Quantity(
     "fnr", "false negative rate", ERRORS, BOTH, "FN / (FN + TP)", Share(FN, TP + FN),
     "The model wrongly {rejects} " + _OFTEN + " of those with a positive label", ("reference", None),
-    "Are qualified people wrongly turned down equally often?",
+    "Are {qualified} missed equally often?",
 )  # fmt: skip
 FDR = Quantity(
     "fdr", "false discovery rate", ERRORS, BOTH, "FP / (TP + FP)", Share(FP, TP + FP),

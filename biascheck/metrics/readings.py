@@ -21,6 +21,7 @@ VERBS = {
     "selects": ("selects", "flags"),
     "rejects": ("rejects", "clears"),
     "positive": ("positive", "adverse"),
+    "qualified": ("qualified people", "people with an adverse label"),
     "negative": ("negative", "favourable"),
 }
 _WORDS = {
@@ -72,5 +73,5 @@ def definition(metric: Metric, adverse: bool = False, low_is_positive: bool = Fa
         above,
         at,
         below,
-        metric.use,
+        fill(metric.use, 0, adverse, {}),
     )

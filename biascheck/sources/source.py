@@ -16,6 +16,7 @@ from biascheck.sources.arrays import as_text, text_array
 from biascheck.spelling import canonical, tidy
 
 T = TypeVar("T")
+Job = TypeVar("Job")
 # What a column is expected to hold. It is a hint for text formats; typed ones keep their types.
 Kind = Literal["category", "number", "text"]
 Wanted = Mapping[str, Kind]
@@ -128,7 +129,7 @@ def _spellings(array: pa.Array) -> list[str]:
     return [canonical(value or "") for value in as_text(array).to_pylist()]
 
 
-def map_ahead(work: Callable[[Piece], T], pieces: Iterator[Piece], abandoned: Event) -> Iterator[T]:
+def map_ahead(work: Callable[[Job], T], pieces: Iterator[Job], abandoned: Event) -> Iterator[T]:
     """`map` on threads. It reads only a little ahead, so memory stays flat."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
