@@ -21,14 +21,12 @@ def inert(text: str) -> str:
 
 def figure(value: float, unit: Unit = "number", extra: int = 0) -> str:
     """`extra` adds decimals to the unit's usual ones, or takes some away."""
-    if math.isnan(value):
-        return "undefined"
-    if math.isinf(value):
-        return "infinite" if value > 0 else "-infinite"
+    if not math.isfinite(value):
+        return "undefined" if math.isnan(value) else "infinite" if value > 0 else "-infinite"
     if unit == "share":
         decimals = 1 + extra
         # A rate that is neither none nor all must not be shown as either.
-        while 0 < value < 1 and round(value * 100, decimals) in (0, 100) and decimals < 6:
+        while 0 < value < 1 and not 0.01 < value < 0.99 and round(value * 100, decimals) in (0, 100) and decimals < 6:
             decimals += 1
         return f"{value * 100:z.{max(decimals, 0)}f}%"
     usual = (0 if float(value).is_integer() else 1) if unit == "count" else (3 if abs(value) < 100 else 1)
@@ -40,6 +38,12 @@ def digits_apart(value: float, other: float, unit: Unit = "number") -> int:
     if same(value, other) or not math.isfinite(value - other):
         return 0
     return next((extra for extra in range(12) if figure(value, unit, extra) != figure(other, unit, extra)), 12)
+
+
+def told_apart(value: float, other: float, unit: Unit) -> tuple[str, str]:
+    texts = figure(value, unit), figure(other, unit)
+    extra = texts[0] == texts[1] and digits_apart(value, other, unit)
+    return (figure(value, unit, extra), figure(other, unit, extra)) if extra else texts
 
 
 def same(value: float, other: float) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from biascheck.counting.counts import WEIGHT
-from biascheck.display import digits_apart, figure, same
+from biascheck.display import figure, same, told_apart
 from biascheck.metrics.comparison import Comparison
 from biascheck.metrics.estimate import Estimate, normal
 from biascheck.metrics.metric import Metric
@@ -92,11 +92,10 @@ class Measured:
         return list(np.array([self.metric.measure(case).value for case in cases]).T.tolist())
 
     @cached_property
-    def _columns(self) -> list[list[float]]:
-        """Plain floats, which are far quicker to word than NumPy's."""
+    def _by_group(self) -> Floats:
         sides = self.estimate.sides or np.full((2, len(self.value)), np.nan)
         few = np.broadcast_to(self.estimate.few, self.value.shape)
-        return [column.tolist() for column in (self.value, *self.bounds, self.p_values, *sides, few)]
+        return np.column_stack([self.value, *self.bounds, self.p_values, *sides, few])
 
     def reason(self, group: int) -> str:
         causes = (text for applies, text in self.estimate.causes if applies[group])
@@ -110,7 +109,7 @@ class Measured:
         return {**names, **self.estimate.words(group)} if self.estimate.words else names
 
     def finding(self, group: int) -> Finding:
-        value, low, high, p_value, own, other, few = (column[group] for column in self._columns)
+        value, low, high, p_value, own, other, few = self._by_group[group].tolist()
         change = self._change(group)
         if math.isnan(value):
             reason = self.reason(group)
@@ -136,9 +135,9 @@ class Measured:
         if metric.parity is None and (math.isnan(other) or comparison.is_reference[group]):
             return f"{metric.title} for {words['group']}: {figure(value, metric.unit)}.", None
         direction = 0 if same(own, other) else 1 if own > other else -1
-        extra = digits_apart(own, other, metric.side_unit)
-        words["a"], words["b"] = figure(own, metric.side_unit, extra), figure(other, metric.side_unit, extra)
-        words["value"] = figure(value, metric.unit)
+        words["a"], words["b"] = told_apart(own, other, metric.side_unit)
+        if "{value}" in metric.sentence:
+            words["value"] = figure(value, metric.unit)
         text = fill(words.get("sentence", metric.sentence), direction, adverse, words)
         scores = comparison.counts.scores
         party = favoured(metric, direction, adverse, bool(scores and scores.low_is_positive))

@@ -10,7 +10,7 @@ from biascheck.analysis.measured import quietly
 from biascheck.counting.census import Census
 from biascheck.counting.counts import PEOPLE
 from biascheck.counting.subgroups import VALUES_SEARCHED, Columns, Conditions, Subgroups, subgroups
-from biascheck.display import counted, digits_apart, figure
+from biascheck.display import counted, told_apart
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import choose
 from biascheck.metrics.comparison import Region
@@ -145,10 +145,10 @@ def search(source: Source, census: Census, target: Target) -> Search:
         rate, rest = (rate, rest) if target.is_harm else (1 - rate, 1 - rest)
         low, high = wilson(rate, size, z_of(1 - settings.confidence))
         value, other, rows = rate.item(), rest.item(), round(sums[PEOPLE].sum())
-        extra = digits_apart(value, other, "share")
+        own_text, other_text = told_apart(value, other, "share")
         reading = (
             f"Where {' and '.join(f'{column} is {level}' for column, level in named.items())}, the {target.noun} is "
-            f"{figure(value, 'share', extra)}, against {figure(other, 'share', extra)} in the other rows."
+            f"{own_text}, against {other_text} in the other rows."
         )
         p_value = min(p_of(_evidence(sums, everyone)).item() * tried, 1)
         shown.append(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -119,9 +120,7 @@ class Comparison:
 
     def name(self, group: int) -> str:
         """A group as a sentence names it. "1" or "<25" means nothing without its column."""
-        named = zip(self.counts.columns, self.counts.parts[group], strict=False)
-        parts = [part if _speaks_for_itself(part) else f"{column} {part}" for column, part in named]
-        return " + ".join(parts) or self.counts.groups[group]
+        return _spoken(self.counts.columns, self.counts.parts[group]) or self.counts.groups[group]
 
     def reference_name(self, group: int) -> str:
         if self.partner is None:
@@ -129,5 +128,9 @@ class Comparison:
         return "the reference" if self.partner[group] == ABSENT else self.name(int(self.partner[group]))
 
 
-def _speaks_for_itself(value: str) -> bool:
-    return value[0].isalpha() and value.lower() not in VAGUE_NAMES
+@lru_cache(256)
+def _spoken(columns: tuple[str, ...], parts: tuple[str, ...]) -> str:
+    return " + ".join(
+        part if part[0].isalpha() and part.lower() not in VAGUE_NAMES else f"{column} {part}"
+        for column, part in zip(columns, parts, strict=False)
+    )

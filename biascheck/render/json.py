@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from biascheck.results import SCHEMA_VERSION, Check, Facet, Finding, Group, Results, Segment, status_of
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
 
 
 class Spread(NamedTuple):
@@ -16,22 +16,20 @@ class Spread(NamedTuple):
     entries: Any
 
 
-def _text(value: object, indent: str = "\n") -> Iterator[str]:
-    if not isinstance(value, Spread):
-        yield _encode(value)
-        return
+def _text(value: Spread, indent: str = "\n") -> Iterator[str]:
     is_object = isinstance(value.entries, Mapping)
     opening, closing = "{}" if is_object else "[]"
-    inner, separator = indent + "  ", opening
+    inner, separator, ready = indent + "  ", opening, []
     for key, entry in value.entries.items() if is_object else ((None, entry) for entry in value.entries):
-        start = f"{separator}{inner}{_encode(key)}: " if is_object else separator + inner
+        ready.append(f"{separator}{inner}{_encode(key)}: " if is_object else separator + inner)
         if isinstance(entry, Spread):
-            yield start
+            yield "".join(ready)
+            ready.clear()
             yield from _text(entry, inner)
         else:
-            yield start + _encode(entry)
+            ready.append(_encode(entry))
         separator = ","
-    yield opening + closing if separator == opening else indent + closing
+    yield "".join(ready) + (opening + closing if separator == opening else indent + closing)
 
 
 def _number(value: float) -> float | None:
