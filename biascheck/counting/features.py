@@ -35,7 +35,9 @@ class Features:
         parts = source.fold(plan.wanted(roles, plan.features), read, list.__iadd__) or []
         self.census, self.aliases = census, source.aliases
         self.keys = {role: _joined([cells.keys[role] for cells, _ in parts]) for role in roles}
-        self.sums = np.hstack([stacked_sums(cells) for cells, _ in parts])
+        self.sums = np.broadcast_to(1.0, (3, sum(cells.rows for cells, _ in parts)))
+        if plan.people or plan.weight:
+            self.sums = np.hstack([stacked_sums(cells) for cells, _ in parts])
         columns = {name: [own[at] for _, own in parts] for at, name in enumerate(plan.features)}
         self.text = [name for name, own in columns.items() if any(isinstance(part, Coded) for part in own)]
         self.matrices = {

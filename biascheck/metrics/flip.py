@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, Points, totals
+from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, Points
 from biascheck.counting.rows import UNKNOWN
 from biascheck.metrics.comparison import Comparison
 from biascheck.metrics.estimate import FEW_ROWS, Estimate, student
@@ -18,6 +18,7 @@ LEAST_SAMPLE = 500
 # After PEOPLE, WEIGHT and SQUARE: the outcome summed by weight, by squared weight, and its square by the latter.
 HITS, SQUARE_HITS, SQUARE_SQUARES = 3, 4, 5
 POWERS_OF_WEIGHT = (0, 1, 2, 1, 2, 2)
+POWERS_OF_OUTCOME = (0, 0, 0, 1, 1, 2)
 
 
 def most_queries(rows: int, columns: int) -> int:
@@ -53,23 +54,20 @@ class _Reference:
         self.sums, self._use = sums, np.zeros(sums.shape[1])
 
     def match(self, found: Iterator[tuple[Ints, Ints, Mask]], places: Ints, own: Floats) -> _Matches:
-        means, alone, touched = np.zeros(len(places)), 0.0, []
+        means, alone, are_few = np.zeros(len(places)), 0.0, len(places) < len(self._use) / 100
+        touched: list[Ints] = []
         for queries, near, within in found:
             at = np.searchsorted(places, queries)
             weight, squares, hits = np.einsum("sqn,qn->sq", self.sums[WEIGHT:].take(near, axis=1), within.astype(float))
             means[at] = hits / weight
             alone += own[SQUARE][at] @ (squares / weight**2)
             np.add.at(self._use, near.ravel(), (within * (own[WEIGHT][at] / weight)[:, None]).ravel())
-            touched.append(near.ravel())
-        return _Matches(means, alone, self._release(touched))
-
-    def _release(self, touched: list[Ints]) -> float:
-        """The squared use of these places, which are then cleared. A small group must not pay for all places."""
-        are_few = sum(map(len, touched)) < len(self._use) / 20
-        near = np.unique(np.concatenate(touched)) if are_few else slice(None)
-        squares = float(self.sums[SQUARE][near] @ self._use[near] ** 2)
-        self._use[near] = 0
-        return squares
+            touched += [near.ravel()] * are_few
+        # A small group must not pay for all places.
+        used = np.unique(np.concatenate(touched)) if are_few else slice(None)
+        together = float(self.sums[SQUARE][used] @ self._use[used] ** 2)
+        self._use[used] = 0
+        return _Matches(means, alone, together)
 
 
 def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool) -> Flips:
@@ -82,10 +80,17 @@ def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool)
         return Flips._make([*results, False])
     places, place, draw = distinct(points.features[rows])
     group, outcome, sums = points.group[rows], outcome[rows], points.sums[:, rows]
-    sums = np.vstack([sums, sums[WEIGHT] * outcome, sums[SQUARE] * outcome, sums[SQUARE] * outcome**2])
+
+    def summed(chosen: Ints | Mask | slice, at: Ints, size: int, kinds: int) -> Floats:
+        """The first few kinds of sum, one at a time, as touching memory is most of a large test's cost."""
+        found, hits = np.zeros((kinds, size)), outcome[chosen]
+        for total, weight, power in zip(found, POWERS_OF_WEIGHT, POWERS_OF_OUTCOME, strict=False):
+            np.add.at(total, at, sums[weight][chosen] * hits**power if power else sums[weight][chosen])
+        return found
+
     is_rest = comparison.partner is None
     chosen = slice(None) if is_rest else comparison.among_references(group)
-    reference = _Reference(totals(sums[: HITS + 1, chosen], (place[chosen],), (len(places),)))
+    reference = _Reference(summed(chosen, place[chosen], len(places), HITS + 1))
     people = reference.sums[PEOPLE]
     if comparison.settings.definitions != "clarify":
         places = _standardised(places, np.bincount(place, sums[PEOPLE]))
@@ -93,12 +98,13 @@ def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool)
     everyone, anywhere, shared, is_sampled = people.sum(), np.flatnonzero(people), None, False
     for at, members in _members(comparison, group):
         own_places, own_place = np.unique(place[members], return_inverse=True)
-        own = totals(sums.take(members, axis=1), (own_place,), (len(own_places),))
+        own = summed(members, own_place, len(own_places), SQUARE_SQUARES + 1)
         others = everyone - own[PEOPLE].sum() * is_rest
         if not others:
             continue
-        before = reference.sums[:, own_places]
-        reference.sums[:, own_places] -= own[: HITS + 1] * is_rest
+        shared_places = own_places if is_rest else own_places[:0]
+        before = reference.sums.take(shared_places, axis=1)
+        reference.sums[:, shared_places] = before - own[: HITS + 1, : len(shared_places)]
         # Small groups share one tree of all rows, in which their own count for nothing.
         if is_rest and len(own_places) > len(places) / 10:
             search = Search(places, np.flatnonzero(people))
@@ -110,7 +116,7 @@ def _flips(comparison: Comparison, points: Points, outcome: Ints, by_vote: bool)
         count = NEIGHBOURS if others >= SMALL_REFERENCE else 1
         found = search.nearest(queries, people, count)
         results[:, at] = _compared(own, reference.match(found, queries, own), by_vote)
-        reference.sums[:, own_places] = before
+        reference.sums[:, shared_places] = before
     return Flips._make([*results, is_sampled])
 
 

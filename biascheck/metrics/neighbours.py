@@ -36,9 +36,9 @@ def distinct(features: Floats) -> tuple[Floats, Ints, Ints]:
     is_first = np.append(True, np.diff(digest.take(order)) > 0)
     examples = order[is_first]
     draw = np.argsort(_grid_cell(features).take(examples), kind="stable")
-    renumbered, place = np.empty(len(draw), np.intp), np.empty(len(order), np.intp)
+    renumbered, place = np.empty(len(draw), np.int32), np.empty(len(order), np.int32)
     renumbered[draw] = np.arange(len(draw))
-    place[order] = renumbered.take(np.cumsum(is_first) - 1)
+    place[order] = renumbered.take(np.cumsum(is_first, dtype=np.int32) - 1)
     return features.take(examples.take(draw), axis=0), place, draw
 
 
