@@ -328,11 +328,9 @@ class Results:
         main = ("selection_rate" if self.inputs.prediction else "base_rate", "impact_ratio", "fpr", "fnr")
         ruled = {check.metric for check in self.gate.checks} if self.gate else set()
         grouped = [own for id, own in self.definitions.items() if id in self.facets[0].groups[0].metrics]
-        return (
-            grouped
-            if len(grouped) <= len(main)
-            else [own for own in grouped if own.id in {*main, *ruled}] or grouped[: len(main)]
-        )
+        if len(grouped) <= len(main):
+            return grouped
+        return [own for own in grouped if own.id in {*main, *ruled}] or grouped[: len(main)]
 
     def by_question(self, metrics: Mapping[str, Finding]) -> dict[str, list[Definition]]:
         questions: dict[str, list[Definition]] = {}

@@ -85,14 +85,14 @@ class FacetAnalysis:
         rows, unknown = round(comparison.people.sum()), round(comparison.unknown[PEOPLE].sum())
         groups = OnDemand(len(counts.groups), group)
         return Facet(
-            counts.facet,
-            counts.columns,
-            rows,
-            unknown,
-            self.reference,
-            tuple(counts.groups),
-            groups,
-            tuple(worst_first),
+            name=counts.facet,
+            columns=counts.columns,
+            rows=rows,
+            unknown_rows=unknown,
+            reference=self.reference,
+            names=tuple(counts.groups),
+            groups=groups,
+            worst_first=tuple(worst_first),
         )
 
 

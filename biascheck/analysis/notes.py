@@ -39,7 +39,7 @@ def _merges(column: str, words: Vocabulary) -> Iterator[str]:
         merges = [
             f"{listing(others, 3)} as {quoted(name)}" for name, others in sorted(words.merged.items())[:MOST_NAMED]
         ]
-        more = f"; and {len(words.merged) - MOST_NAMED:,} more" * (len(words.merged) > MOST_NAMED)
+        more = f"; and {len(words.merged) - MOST_NAMED:,} more" if len(words.merged) > MOST_NAMED else ""
         yield f"In {column}, spellings of one value were merged: {'; '.join(merges)}{more}."
 
 
@@ -72,11 +72,11 @@ def _outcomes(census: Census) -> Iterator[str]:
             yield f"{column} is missing in {rows}. They count in every metric that does not need it."
         if len(negatives) > 1 and not is_yes_no(meaning.values):
             shown = ", ".join(f"{quoted(name)} ({people:,.0f})" for name, people in list(negatives.items())[:20])
-            yield f"In {column}, these all count as negative: {shown}{' and more' * (len(negatives) > 20)}."
+            yield f"In {column}, these all count as negative: {shown}{' and more' if len(negatives) > 20 else ''}."
         if bool(negatives) != bool(meaning.named(True)):
-            seen = f" Scores run from {plain_number(tally.low)} to {plain_number(tally.high)}." * (column == plan.score)
+            scores = f" Scores run from {plain_number(tally.low)} to {plain_number(tally.high)}."
             noun = role.replace("versus", "second prediction")
-            yield f"{'No' if negatives else 'Every'} row's {noun} is positive.{seen}"
+            yield f"{'No' if negatives else 'Every'} row's {noun} is positive.{scores if column == plan.score else ''}"
     if "versus" in census.outcomes and any(census.outcomes[role].missing_rows for role in ("prediction", "versus")):
         yield "Changes from the second model use only the rows that both models predict."
 
@@ -109,9 +109,8 @@ def _reversals(facet: FacetAnalysis) -> Iterator[str]:
     within = facet.measured("mh_odds_ratio")
     turned = np.flatnonzero((np.round(pooled, 12) * np.sign(np.round(within.value - 1, 12))) > 0)
     # Of two groups, one tells the whole story.
-    for group in (
-        turned[pooled[turned] > 0] if len(comparison) == 2 and comparison.partner is None else turned[:MOST_NAMED]
-    ):
+    shown = turned[pooled[turned] > 0] if len(comparison) == 2 and comparison.partner is None else turned[:MOST_NAMED]
+    for group in shown:
         overall = "less" if pooled[group] > 0 else "more"
         yield (
             f"Warning: the pooled and the stratified gap point opposite ways (Simpson's paradox). Over all rows, "

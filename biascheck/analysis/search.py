@@ -152,9 +152,18 @@ def search(source: Source, census: Census, target: Target) -> Search:
         )
         p_value = min(p_of(_evidence(sums, everyone)).item() * tried, 1)
         shown.append(
-            Subgroup(Frozen(named), rows, target.id, value, (low.item(), high.item()), other, p_value, reading)
+            Subgroup(
+                conditions=Frozen(named),
+                rows=rows,
+                metric=target.id,
+                value=value,
+                interval=(low.item(), high.item()),
+                rest=other,
+                p_value=p_value,
+                reading=reading,
+            )
         )
-    count = f"{len(shown)} stand{'s' * (len(shown) == 1)}" if shown else "none stands"
+    count = counted(len(shown), "stands", "stand") if shown else "none stands"
     verdict = (
         f"Of {counted(tried, 'subgroup')} tried, each of at least {least:,.0f} rows, "
         f"{count} out from chance in the {target.noun}."

@@ -94,13 +94,23 @@ def _highlight(gaps: Gaps, group: int, p_value: float) -> Highlight:
         figure(abs(number), gaps.quantity.unit).rstrip("%") for number in (value, *sorted((low, high), key=abs))
     )
     level = plain_number(facet.comparison.settings.confidence * 100)
+    points = " points" if gaps.quantity.unit == "share" else ""
     evidence = (
-        f"A gap of {size}{' points' * (gaps.quantity.unit == 'share')} ({level}% interval {' to '.join(ends)}; "
+        f"A gap of {size}{points} ({level}% interval {' to '.join(ends)}; "
         f"{p_text(p_value)}), in a group of {counted(facet.comparison.people[group], 'row')}."
     )
     reading = facet.measured(gaps.quantity.id).finding(group).reading.split("; whom that favours")[0].rstrip(".") + "."
-    names = gaps.segment, facet.counts.facet, facet.counts.groups[group], gaps.quantity.id
-    return Highlight(*names, reading, value, (low, high), p_value, evidence)
+    return Highlight(
+        segment=gaps.segment,
+        facet=facet.counts.facet,
+        group=facet.counts.groups[group],
+        metric=gaps.quantity.id,
+        reading=reading,
+        gap=value,
+        interval=(low, high),
+        p_value=p_value,
+        evidence=evidence,
+    )
 
 
 def summarise(scopes: Sequence[Scope]) -> Summary:

@@ -139,7 +139,7 @@ def _methods(value: object) -> Methods:
     stages = {stage: _metric_ids(stage, given[stage]) for stage in TITLES if given.get(stage) is not None}
     explanations = tuple(name for key, name in EXPLANATIONS.items() if key in given)
     if not stages:
-        not_run = f". biascheck does not run {' or '.join(explanations)}" * bool(explanations)
+        not_run = f". biascheck does not run {' or '.join(explanations)}" if explanations else ""
         raise ValueError(f'add "{PRE_TRAINING}" or "{POST_TRAINING}", as {{"methods": "all"}}{not_run}')
     report = _object(given.get("report") or {}, "name", "title")
     name, title = _text(report.get("name") or "report"), report.get("title")

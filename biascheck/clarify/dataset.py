@@ -86,7 +86,7 @@ class Dataset:
         return path.name == Path(file.uri).name
 
     def _has_columns_of(self, path: Path, file: SideFile) -> bool:
-        offered = [self.options.prediction, self.options.score] * (file.field == PREDICTIONS)
+        offered = [self.options.prediction, self.options.score] if file.field == PREDICTIONS else []
         names = [name for name in (*file.headers, *file.names, *offered) if isinstance(name, str) and name != self.key]
         return path.exists() and not path.is_fifo() and any(map(self.reader.beside(path, ()).find, names))
 

@@ -42,7 +42,7 @@ def _reading(column: Survey, number: float) -> tuple[Reading, tuple[str, ...]]:
     name, shown = column.column, plain_number(number)
     has_fractions = column.has_fractions or not number.is_integer()
     if not len(column.numbers):
-        return "value", (f"{name} holds text, so {shown} was read as a value.",) * (column.distinct > 2)
+        return "value", (f"{name} holds text, so {shown} was read as a value.",) if column.distinct > 2 else ()
     if column.distinct <= 2:
         # 0.5 beside 0 and 1 is no value, and can only be meant to divide them.
         return "threshold" if has_fractions and column.numbers[0] < number < column.numbers[-1] else "value", ()

@@ -103,8 +103,7 @@ class Translation:
                 raise InputError(
                     f"{quoted(column)} is blank in every row of {self.dataset.source.name}. "
                     "Check the name, index or JMESPath expression that the config has for it."
-                    + " Or give --label."
-                    * (column == self.label)
+                    + (" Or give --label." if column == self.label else "")
                 )
         return surveys
 
@@ -137,7 +136,7 @@ class Translation:
         if selection.threshold is not None and found.numbers[-1] > selection.threshold:
             self._bins.append(Bins(facet, (selection.threshold,), exclusive=True))
             below, group = self._bins[-1].names()
-            others = [below] * int(found.numbers[0] <= selection.threshold)
+            others = [below] if found.numbers[0] <= selection.threshold else []
         elif selection.spellings:
             self._pools.append(Pool(facet, selection.spellings))
             group, selected = ",".join(selection.spellings), set(map(canonical, selection.spellings))

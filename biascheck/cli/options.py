@@ -25,12 +25,12 @@ class SectionedCommand(click.Command):
 
 
 def click_option(name: str, declared: Option) -> click.Option:
-    flags = [f"--{declared.name}", *([f"-{declared.short}"] if declared.short else []), name]
     if not declared.metavar:
         # The second form overrides a config file.
         return click.Option([f"--{declared.name}/--no-{declared.name}", name], default=None, help=declared.help)
+    flags = [f"--{declared.name}", *([f"-{declared.short}"] if declared.short else []), name]
     kind = click.Path() if declared.metavar in ("FILE", "DIR") else None
-    described = declared.help + " Repeatable." * declared.repeatable
+    described = f"{declared.help} Repeatable." if declared.repeatable else declared.help
     # Each is taken as often as it is given, so that a second value is never dropped in silence.
     return click.Option(flags, type=kind, metavar=declared.metavar, multiple=True, help=described)
 

@@ -76,19 +76,21 @@ class Census:
         label = self.outcomes.get("label")
         is_binary = label is None or is_yes_no(label.values) or self.plan.settings.definitions == "clarify"
         whole = Counts(
-            facet,
-            groups.columns,
-            groups.names,
-            groups.parts,
-            self.words["stratum"].names,
-            ["negative", "positive"] if label is None or is_binary else label.words.names,
-            groups.of(cells.keys),
-            self.meaning("stratum", cells.keys),
-            self.meaning("label", cells.keys) if label is None or is_binary else label.words.of(cells.keys["label"]),
-            self.meaning("label", cells.keys),
-            self.meaning("prediction", cells.keys),
-            self.meaning("versus", cells.keys),
-            stacked_sums(cells),
+            facet=facet,
+            columns=groups.columns,
+            groups=groups.names,
+            parts=groups.parts,
+            strata=self.words["stratum"].names,
+            classes=["negative", "positive"] if label is None or is_binary else label.words.names,
+            group=groups.of(cells.keys),
+            stratum=self.meaning("stratum", cells.keys),
+            label_class=self.meaning("label", cells.keys)
+            if label is None or is_binary
+            else label.words.of(cells.keys["label"]),
+            label=self.meaning("label", cells.keys),
+            prediction=self.meaning("prediction", cells.keys),
+            versus=self.meaning("versus", cells.keys),
+            sums=stacked_sums(cells),
         )
         scores, score_segment = self._scores(facet)
         points, point_segment = self.features.points(facet) if self.features else (None, np.zeros(0, int))
@@ -117,13 +119,13 @@ class Census:
         known = bins >= 0
         edges = [float(f"{start * width_of(level):.14g}") for start in range(first, last + 2)]
         scores = ScoreCells(
-            self.groups[facet].of(cells.keys)[known],
-            self.meaning("label", cells.keys)[known],
-            bins[known],
-            stacked_sums(cells)[:, known],
-            np.array(edges),
-            self.has_probabilities,
-            self.plan.low_scores_are_positive,
+            group=self.groups[facet].of(cells.keys)[known],
+            label=self.meaning("label", cells.keys)[known],
+            bin=bins[known],
+            sums=stacked_sums(cells)[:, known],
+            edges=np.array(edges),
+            are_probabilities=self.has_probabilities,
+            low_is_positive=self.plan.low_scores_are_positive,
         )
         return scores, self.meaning("segment", cells.keys)[known]
 

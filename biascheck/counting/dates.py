@@ -64,7 +64,8 @@ def _orders(values: Collection[str]) -> list[tuple[str, ...]]:
     """15/01/26 could start with its year, unless the first parts vary more than the last, as days do."""
     parts = [_words(value).split() or [""] for value in values]
     firsts, lasts = ({own[at] for own in parts} for at in (0, -1))
-    return [DAY_FIRST, MONTH_FIRST] + [YEAR_FIRST] * (len(firsts) <= len(lasts) or "01" in lasts)
+    year_may_lead = len(firsts) <= len(lasts) or "01" in lasts
+    return [DAY_FIRST, MONTH_FIRST, YEAR_FIRST] if year_may_lead else [DAY_FIRST, MONTH_FIRST]
 
 
 def periods(values: Collection[str], column: str, period: str, date_format: str | None) -> dict[str, str]:
@@ -89,8 +90,7 @@ def periods(values: Collection[str], column: str, period: str, date_format: str 
             f"Column {quoted(column)} has {quoted(wrong)}, which is not a date in "
             f"{quoted(date_format) if date_format else 'the order of the others, or in a known form'}. "
             "Give the form with --date-format, such as '%d/%m/%Y', or name the value with --missing."
-            + " A count of days or seconds must be saved as a date first."
-            * wrong.isdigit()
+            + (" A count of days or seconds must be saved as a date first." if wrong.isdigit() else "")
         )
     for value in values:
         if len(options := sorted({names[value] for names in complete})) > 1:

@@ -103,16 +103,16 @@ def make_plan(source: Source, settings: Settings) -> Plan:
             raise InputError(f"--{option.replace('_', '-')} needs a {role} column. Name it with --{role}.")
 
     plan = Plan(
-        settings,
-        {"+".join(columns): tuple(map(facet_role, columns)) for columns in facets},
-        keys,
-        score,
-        optional(settings.count),
-        optional(settings.weight),
-        tuple(rule._replace(column=own(rule.column)) for rule in settings.where),
-        tuple(dict.fromkeys(map(own, settings.features))),
-        search,
-        {},
+        settings=settings,
+        facets={"+".join(columns): tuple(map(facet_role, columns)) for columns in facets},
+        keys=keys,
+        score=score,
+        people=optional(settings.count),
+        weight=optional(settings.weight),
+        filters=tuple(rule._replace(column=own(rule.column)) for rule in settings.where),
+        features=tuple(dict.fromkeys(map(own, settings.features))),
+        search=search,
+        decimals={},
     )
     return plan._replace(decimals=_decimals(source, plan))
 

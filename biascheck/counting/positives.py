@@ -37,7 +37,8 @@ class Meaning(NamedTuple):
     def found(self) -> str:
         counts = sorted(zip(self.words.names, self.words.people, strict=True), key=lambda pair: -pair[1])
         shown = ", ".join(f"{quoted(name)} ({people:,.0f})" for name, people in counts[:10])
-        return f"Column {quoted(self.column)} holds {shown}{f' and {len(counts) - 10:,} more' * (len(counts) > 10)}"
+        more = f" and {len(counts) - 10:,} more" if len(counts) > 10 else ""
+        return f"Column {quoted(self.column)} holds {shown}{more}"
 
 
 def find_positives(plan: Plan, spellings: Mapping[str, Mapping[str, float]]) -> dict[str, Meaning]:

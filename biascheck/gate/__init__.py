@@ -33,7 +33,9 @@ class Gatekeeper:
         if self.baseline:
             compared = [CATALOGUE[rule.metric] for rule in self.rules if rule.wrapper == "worse"]
             self.baseline.check_comparable(inputs, scopes[0], compared)
-            notes = [*self.baseline.notes(scopes[0]), *["No worse() rule uses the baseline."] * (not compared)]
+            notes = list(self.baseline.notes(scopes[0]))
+            if not compared:
+                notes.append("No worse() rule uses the baseline.")
         if not self.rules:
             return None, notes
         checks, waiver_notes = _waived(_checks(self.rules, scopes, self.baseline), self.settings.waive)

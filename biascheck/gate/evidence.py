@@ -42,7 +42,13 @@ def gather(rule: Rule, segment: str | None, facet: FacetAnalysis, baseline: Base
         bounds = np.array(worsening.at(measured.z))
         p_values = worsening.p_values(0) if metric.has_test else measured.p_values
         return Evidence(
-            worsening.value, bounds, p_values, is_past(rule, worsening.value), ~(bounds[1] <= rule.limit), 0, before
+            value=worsening.value,
+            bounds=bounds,
+            p_values=p_values,
+            is_past=is_past(rule, worsening.value),
+            crosses=~(bounds[1] <= rule.limit),
+            null=0,
+            before=before,
         )
     judged, ends = estimate, measured.bounds
     if rule.wrapper == "abs":
@@ -58,7 +64,14 @@ def gather(rule: Rule, segment: str | None, facet: FacetAnalysis, baseline: Base
         p_values = judged.test_limit(rule.limit)
     crosses = np.logical_or(*(is_past(rule, ends) | (np.isnan(ends) & metric.has_test)))
     null = rule.limit if from_limit or metric.parity is None else metric.parity
-    return Evidence(measured.value, measured.bounds, p_values, is_past(rule, judged.value), crosses, null)
+    return Evidence(
+        value=measured.value,
+        bounds=measured.bounds,
+        p_values=p_values,
+        is_past=is_past(rule, judged.value),
+        crosses=crosses,
+        null=null,
+    )
 
 
 def _from_parity(metric: Metric, estimate: Estimate) -> Estimate:

@@ -59,7 +59,9 @@ def checks_of(case: Case, corrected: Floats, tests: int) -> Iterator[Check]:
                 )
             yield check
         elif p_value < measured.alpha or not measured.metric.has_test:
-            standing = "past the limit" + ", and chance is unlikely to explain the gap" * measured.metric.has_test
+            standing = "past the limit" + (
+                ", and chance is unlikely to explain the gap" if measured.metric.has_test else ""
+            )
             yield check._replace(verdict="fail", message=_statement(case, check, group, standing))
         else:
             rows = _rows_to_decide(case, check, group, evidence.null, z_of(measured.alpha / max(tests, 1)))

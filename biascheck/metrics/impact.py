@@ -84,7 +84,7 @@ def _impact_ratio(comparison: Comparison) -> Estimate:
     def words(group: int) -> dict[str, str]:
         other = int(rival[group])
         is_tiny = other != ABSENT and comparison.people[other] < FEW_ROWS
-        size = f" (only {counted(comparison.people[other], 'row')})" * bool(is_tiny)
+        size = f" (only {counted(comparison.people[other], 'row')})" if is_tiny else ""
         named = {"reference": comparison.name(other) + size, "decisions": noun}
         return {**named, "sentence": leads} if rates[group] > highest.value[group] else named
 

@@ -53,7 +53,7 @@ NOUNS = {
 def lacking(side: Side, whole: Region) -> str:
     """Rows that lack the other column are in no confusion cell, and the reason must not deny that they exist."""
     unpaired = set(whole) < set(BOTH_KNOWN) and side.weight((2, 5, 6, 7)).any()
-    return NOUNS[whole] + " among its rows with both a label and a prediction" * bool(unpaired)
+    return f"{NOUNS[whole]} among its rows with both a label and a prediction" if unpaired else NOUNS[whole]
 
 
 class Share:

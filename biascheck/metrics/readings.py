@@ -63,15 +63,15 @@ def definition(metric: Metric, adverse: bool = False, low_is_positive: bool = Fa
     else:
         above, (below, at) = None, metric.signs
     return Definition(
-        metric.id,
-        metric.title,
-        fill(metric.question, 0, adverse, {}),
-        metric.formula,
-        metric.range,
-        metric.parity,
-        metric.unit,
-        above,
-        at,
-        below,
-        fill(metric.use, 0, adverse, {}),
+        id=metric.id,
+        title=metric.title,
+        question=fill(metric.question, 0, adverse, {}),
+        formula=metric.formula,
+        range=metric.range,
+        parity=metric.parity,
+        unit=metric.unit,
+        above=above,
+        at=at,
+        below=below,
+        use=fill(metric.use, 0, adverse, {}),
     )

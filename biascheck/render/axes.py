@@ -52,7 +52,11 @@ class Axis(NamedTuple):
         """None for a value that is undefined or infinite: it is written, never drawn."""
         if not math.isfinite(value):
             return None
-        exits = (0,) * (interval[0] < self.low) + (100,) * (interval[1] > self.high) if interval else ()
+        exits: tuple[int, ...] = ()
+        if interval and interval[0] < self.low:
+            exits += (0,)
+        if interval and interval[1] > self.high:
+            exits += (100,)
         return Strip(self.at(value), self.stretch(interval), exits)
 
 

@@ -28,7 +28,9 @@ def guide(definitions: Mapping[str, Definition]) -> Iterator[Block]:
     listed = [own for id, own in definitions.items() if not is_derived(id, definitions)]
     for question, found in groupby(listed, key=lambda own: own.question):
         yield Heading(2, question)
-        yield Items([Item(own.id, own.title + " (+)" * (f"{own.id}_gap" in definitions)) for own in found])
+        yield Items(
+            [Item(own.id, f"{own.title} (+)" if f"{own.id}_gap" in definitions else own.title) for own in found]
+        )
     yield Heading(2, "More")
     yield Paragraph("A rate marked (+) also has ID_gap (group − reference) and ID_ratio (group / reference).")
     yield Paragraph("`biascheck metrics ID` gives a metric's formula, range and signs.")

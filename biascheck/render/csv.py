@@ -67,7 +67,8 @@ def _cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     # A spreadsheet runs a cell that starts with one of these as a formula.
-    return "'" * value.lstrip().startswith(("=", "+", "-", "@")) + printable(value)
+    is_formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return "'" + printable(value) if is_formula else printable(value)
 
 
 def render(results: Results) -> Iterator[str]:

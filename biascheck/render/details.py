@@ -20,15 +20,16 @@ def details(results: Results) -> Iterator[Block]:
         f"Brackets hold the {level}% interval. {CLEAR} marks a gap from the reference with p < "
         f"{plain_number(round(1 - results.inputs.confidence, 9))}, each test taken alone; {FEW} marks a rate that "
         "rests on under 30 rows. `biascheck metrics ID` explains any metric.",
-        True,
+        is_minor=True,
     )
     for facet in results.facets:
         yield from _facet(results, facet)
     if results.overall:
         yield Heading(2, "All rows together")
         yield from _questions(results, "", ["all rows"], [results.overall], is_overall=True)
-    for at, facet in enumerate(results.facets if results.segments else ()):
-        yield from _segments(results, at, facet)
+    if results.segments:
+        for at, facet in enumerate(results.facets):
+            yield from _segments(results, at, facet)
 
 
 def _facet(results: Results, facet: Facet) -> Iterator[Block]:
@@ -39,7 +40,7 @@ def _facet(results: Results, facet: Facet) -> Iterator[Block]:
     yield Heading(2, f"{facet.name}: {counted(len(facet.names), 'group')}, each against {against}")
     if len(groups) < len(facet.names):
         yield Paragraph(
-            f"These {len(groups)} have the most evidence of being treated worse. JSON and CSV have all.", True
+            f"These {len(groups)} have the most evidence of being treated worse. JSON and CSV have all.", is_minor=True
         )
     names = [group.name for group in groups]
     columns = {"rows": [Cell(f"{group.rows:,}") for group in groups]}
@@ -59,7 +60,9 @@ def _facet(results: Results, facet: Facet) -> Iterator[Block]:
 def _cell(finding: Finding | None, definition: Definition) -> Cell:
     if finding is None:
         return Cell("")
-    marks = CLEAR * finding.significant + FEW * (finding.few_rows and not math.isnan(finding.value))
+    marks = CLEAR if finding.significant else ""
+    if finding.few_rows and not math.isnan(finding.value):
+        marks += FEW
     return Cell(figure(finding.value, definition.unit), marks, _brackets(finding.interval, definition))
 
 
@@ -77,8 +80,10 @@ def _questions(
         if question:
             yield Heading(3, question)
         yield Table(corner, names, {own.id: [_cell(row[own.id], own) for row in rows] for own in definitions})
-        yield Items(list(_legend([own for own in definitions if own.parity is not None or not is_overall])), True)
-        yield Items(list(_reasons(rows, definitions)), True)
+        yield Items(
+            list(_legend([own for own in definitions if own.parity is not None or not is_overall])), is_minor=True
+        )
+        yield Items(list(_reasons(rows, definitions)), is_minor=True)
         if changed := [own for own in definitions if rows[0][own.id].change and results.inputs.versus]:
             yield Table(corner, names, dict(column for own in changed for column in _changes(rows, own)))
 
@@ -101,7 +106,7 @@ def _changes(rows: Sequence[Mapping[str, Finding]], definition: Definition) -> I
     yield (
         f"{definition.id} change",
         [
-            Cell(signed(c.value, definition.unit), CLEAR * c.significant, _brackets(c.interval, definition))
+            Cell(signed(c.value, definition.unit), CLEAR if c.significant else "", _brackets(c.interval, definition))
             for c in changes
         ],
     )
@@ -118,7 +123,7 @@ def _legend(definitions: Sequence[Definition]) -> Iterator[Item]:
             text = f"{side} {plain_number(own.parity)}: {meaning[0].lower()}{meaning[1:]}"
         meanings.setdefault(text, []).append(own)
     for text, found in meanings.items():
-        title = f"{found[0].title}. " * (len(found) == 1)
+        title = f"{found[0].title}. " if len(found) == 1 else ""
         yield Item("-", f"{', '.join(own.id for own in found)}: {title}{text}")
 
 
@@ -126,10 +131,9 @@ def _unknown_ranges(results: Results, facet: Facet, groups: Sequence[Group]) -> 
     columns = {}
     for id, definition in results.definitions.items():
         ranges = [group.metrics[id].unknown_range if id in group.metrics else None for group in groups]
-        for end, word in enumerate(("best", "worst")) if any(ranges) else ():
-            columns[f"{id} at {word}"] = [
-                Cell(figure(found[end], definition.unit) if found else "") for found in ranges
-            ]
+        if any(ranges):
+            columns[f"{id} at best"] = [Cell(figure(own.best, definition.unit) if own else "") for own in ranges]
+            columns[f"{id} at worst"] = [Cell(figure(own.worst, definition.unit) if own else "") for own in ranges]
     if columns:
         yield Heading(3, f"Had the {counted(facet.unknown_rows, 'row')} of unknown {facet.name} been on either side")
         yield Table(facet.name, [group.name for group in groups], columns)
@@ -145,7 +149,7 @@ def _strata(results: Results, facet: Facet, groups: Sequence[Group]) -> Iterator
         3, f"Positive {'predictions' if results.inputs.prediction else 'labels'} within each {results.inputs.strata}"
     )
     if len(rows) > MOST_DETAIL_ROWS:
-        yield Paragraph(f"The largest {MOST_DETAIL_ROWS} of {len(rows):,}. JSON has all.", True)
+        yield Paragraph(f"The largest {MOST_DETAIL_ROWS} of {len(rows):,}. JSON has all.", is_minor=True)
         rows = sorted(rows, key=lambda row: -row[1].rows)[:MOST_DETAIL_ROWS]
     columns = {
         "rows": [Cell(f"{stratum.rows:,}") for _, stratum in rows],
@@ -164,7 +168,7 @@ def _segments(results: Results, at: int, facet: Facet) -> Iterator[Block]:
     if len(segments) < len(results.segments) or len(names) < len(facet.names):
         yield Paragraph(
             f"{counted(len(segments), 'segment')} of the worst {counted(len(names), 'group')}. JSON and CSV have all.",
-            True,
+            is_minor=True,
         )
     rows = [
         (f"{name}, {segment.name}", segment.facets[at].group(name))

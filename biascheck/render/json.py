@@ -40,9 +40,15 @@ def _plain(value: Any) -> Any:
     """Named tuples as objects, and null for what is not finite."""
     if isinstance(value, float):
         return _number(value)
-    if hasattr(value, "_asdict") or isinstance(value, Mapping):
-        return {key: _plain(entry) for key, entry in (value if isinstance(value, Mapping) else value._asdict()).items()}
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {key: _plain(entry) for key, entry in value.items()}
     return [_plain(entry) for entry in value] if isinstance(value, tuple | list) else value
+
+
+def _without(record: Any, field: str) -> dict[str, object]:
+    return {key: value for key, value in _plain(record).items() if key != field}
 
 
 def _finding(finding: Finding) -> dict[str, object]:
@@ -104,7 +110,7 @@ def render(results: Results) -> Iterator[str]:
         "title": results.title,
         "about": dict(results.about),
         "rows": results.rows,
-        "inputs": Spread({key: value for key, value in _plain(results.inputs).items() if key != "lines"}),
+        "inputs": Spread(_without(results.inputs, "lines")),
         "settings": Spread(results.settings),
         "notes": Spread(results.notes),
         "summary": Spread(
@@ -115,7 +121,7 @@ def render(results: Results) -> Iterator[str]:
         verdict = {"verdict": gate.verdict, "exit_code": gate.exit_code, "headline": gate.headline}
         document["gate"] = Spread({**verdict, "checks": Spread(map(_check, gate.checks))})
     if search := results.search:
-        document["search"] = {key: value for key, value in _plain(search).items() if key != "subgroups"}
+        document["search"] = _without(search, "subgroups")
         document["subgroups"] = Spread(map(_plain, search.subgroups))
     document |= _scope(whole)
     if results.inputs.by:

@@ -17,15 +17,20 @@ def _outcome(check: Check, exit_code: int) -> str | None:
 def render(results: Results) -> Iterator[str]:
     checks = results.gate.checks if results.gate else ()
     outcomes = [_outcome(check, results.exit_code) for check in checks]
-    counts = {"tests": len(checks), **{f"{kind}s": outcomes.count(kind) for kind in ("failure", "error")}}
-    totals = {name: str(count) for name, count in (counts | {"skipped": outcomes.count("skipped")}).items()}
+    totals = {
+        "tests": str(len(checks)),
+        "failures": str(outcomes.count("failure")),
+        "errors": str(outcomes.count("error")),
+        "skipped": str(outcomes.count("skipped")),
+    }
     root = ElementTree.Element("testsuites", totals, name="biascheck")
     suite = ElementTree.SubElement(root, "testsuite", totals, name="biascheck")
     uses: Counter[str] = Counter()
     for check, outcome in zip(checks, outcomes, strict=True):
         name = printable(f"{check.rule}: {check.subject}")
         uses[name] += 1
-        name += f" ({uses[name]})" * (uses[name] > 1)
+        if uses[name] > 1:
+            name += f" ({uses[name]})"
         case = ElementTree.SubElement(
             suite, "testcase", classname=printable(f"biascheck.{check.facet or 'overall'}"), name=name
         )

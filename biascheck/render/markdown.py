@@ -40,7 +40,7 @@ def _lines(block: Block) -> Iterator[str]:
     elif isinstance(block, Items):
         for marker, text, detail in block.items:
             start = marker if re.fullmatch(r"-|\d+\.", marker) else f"- **{_text(marker)}:**"
-            yield f"{start} {_text(text)}{f'<br>{_text(detail)}' * bool(detail)}"
+            yield f"{start} {_text(text)}<br>{_text(detail)}" if detail else f"{start} {_text(text)}"
     else:
         yield from _table(block)
 
@@ -55,5 +55,7 @@ def render(results: Results) -> Iterator[str]:
         if size > MOST_CHARACTERS:
             yield "The rest would not fit in a comment. The other formats have it all.\n\n"
             break
-        yield text and text + "\n"
-    yield "</details>\n" * is_folded
+        if text:
+            yield text + "\n"
+    if is_folded:
+        yield "</details>\n"

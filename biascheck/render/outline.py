@@ -1,29 +1,21 @@
 """A report, and a batch of them, as blocks of text: the findings first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from biascheck.display import counted, p_text, span
 from biascheck.render.blocks import Block, Heading, Item, Items, Paragraph
 from biascheck.render.details import details
-from biascheck.results import Batch, Gate, Results, Search
+from biascheck.results import Batch, Gate, Highlight, Results, Search
 
 MOST_CHECKS = 20
+MOST_CLOSE_PASSES = 5
 
 
 def outline(results: Results) -> Iterator[Block]:
     yield Heading(1, results.title)
     yield Items([Item(heading, text) for heading, text in (*results.inputs.lines, *results.about.items())])
     yield Heading(2, "Main gaps")
-    yield Items(
-        [
-            Item(
-                f"{rank}.",
-                found.reading,
-                f"By {found.facet}{f', in {found.segment}' * bool(found.segment)}. {found.evidence}",
-            )
-            for rank, found in enumerate(results.summary.highlights, 1)
-        ]
-    )
+    yield _numbered((found.reading, _evidence(found)) for found in results.summary.highlights)
     yield Paragraph(results.summary.verdict)
     if results.gate:
         yield from _gate(results.gate)
@@ -35,29 +27,35 @@ def outline(results: Results) -> Iterator[Block]:
     yield from details(results)
 
 
+def _numbered(entries: Iterable[tuple[str, str]]) -> Items:
+    return Items([Item(f"{rank}.", text, detail) for rank, (text, detail) in enumerate(entries, 1)])
+
+
+def _evidence(highlight: Highlight) -> str:
+    segment = f", in {highlight.segment}" if highlight.segment else ""
+    return f"By {highlight.facet}{segment}. {highlight.evidence}"
+
+
 def _gate(gate: Gate) -> Iterator[Block]:
     yield Heading(2, f"Gate: {gate.verdict}", gate.verdict)
     yield Paragraph(gate.headline)
     checks = gate.needing_attention()
     yield Items([Item("-", f"{c.verdict.upper()} {c.rule} for {c.subject}", c.message) for c in checks[:MOST_CHECKS]])
     if len(checks) > MOST_CHECKS:
-        yield Paragraph(f"The other {len(checks) - MOST_CHECKS:,} are in the JSON, CSV and JUnit formats.", True)
+        yield Paragraph(
+            f"The other {len(checks) - MOST_CHECKS:,} are in the JSON, CSV and JUnit formats.", is_minor=True
+        )
     if close := [check for check in gate.checks if check.verdict == "pass" and check.crosses_limit]:
-        named = "; ".join(f"{check.rule} for {check.subject}" for check in close[:5])
-        yield Paragraph(f"Passed, but the interval crosses the limit: {named}{'; and more' * (len(close) > 5)}.", True)
+        named = "; ".join(f"{check.rule} for {check.subject}" for check in close[:MOST_CLOSE_PASSES])
+        more = "; and more" if len(close) > MOST_CLOSE_PASSES else ""
+        yield Paragraph(f"Passed, but the interval crosses the limit: {named}{more}.", is_minor=True)
 
 
 def _search(search: Search) -> Iterator[Block]:
     yield Heading(2, "Subgroups served worst")
-    yield Items(
-        [
-            Item(
-                f"{rank}.",
-                found.reading,
-                f"{found.rows:,} rows; interval {span(found.interval, 'share')}; {p_text(found.p_value)}.",
-            )
-            for rank, found in enumerate(search.subgroups, 1)
-        ]
+    yield _numbered(
+        (found.reading, f"{found.rows:,} rows; interval {span(found.interval, 'share')}; {p_text(found.p_value)}.")
+        for found in search.subgroups
     )
     yield Paragraph(search.verdict)
 

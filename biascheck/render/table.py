@@ -40,16 +40,18 @@ def lines(blocks: Iterable[Block], width: int) -> Iterator[Line]:
     for block in blocks:
         if isinstance(block, Heading):
             style = VERDICT_STYLES.get(block.verdict or "", "bold" if block.level == 3 else "bold cyan")
-            yield from [[]] * (block.level > 1)
+            if block.level > 1:
+                yield []
             yield from ([(text, style)] for text in _wrapped(block.text, text_width))
             if block.level == 2:
                 yield [("-" * min(cell_len(printable(block.text)), text_width), "dim")]
         elif isinstance(block, Paragraph):
-            yield from ([(text, "dim" * block.is_minor)] for text in _wrapped(block.text, text_width))
+            yield from ([(text, "dim" if block.is_minor else "")] for text in _wrapped(block.text, text_width))
         elif isinstance(block, Items):
             yield from _items(block, text_width)
         else:
-            yield from [[]] * (not isinstance(previous, Heading))
+            if not isinstance(previous, Heading):
+                yield []
             yield from _table(block, width)
         previous = block
 
@@ -70,12 +72,14 @@ def _padded(text: str, width: int) -> str:
 def _items(block: Items, width: int) -> Iterator[Line]:
     markers = [printable(item.marker) for item in block.items]
     indent = min(max(map(cell_len, markers), default=0), width // 3) + 1
-    indent += indent > 4
+    if indent > 4:
+        # Words as markers need a wider gap than bullets and numbers do.
+        indent += 1
     for marker, item in zip(markers, block.items, strict=True):
         if cell_len(marker) >= indent:
             yield from ([(text, "dim")] for text in _wrapped(marker, width))
             marker = ""
-        for text, style in ((item.text, "dim" * block.is_minor), (item.detail, "dim")):
+        for text, style in ((item.text, "dim" if block.is_minor else ""), (item.detail, "dim")):
             for part in _wrapped(text, width - indent) if text else ():
                 yield [(_padded(marker, indent), "dim"), (part, style)]
                 marker = ""
@@ -84,7 +88,7 @@ def _items(block: Items, width: int) -> Iterator[Line]:
 def _column(header: str, cells: Sequence[Cell]) -> list[Line]:
     """The header, then each cell, all of one width, with the values aligned at their ends."""
     values, marks, intervals = (max(map(len, parts), default=0) for parts in zip(*cells, Cell(""), strict=True))
-    tail = marks + (intervals and intervals + 1)
+    tail = marks + (intervals + 1 if intervals else 0)
     width = max(len(header), values + tail)
     end = values if tail else width
     return [
@@ -96,21 +100,27 @@ def _column(header: str, cells: Sequence[Cell]) -> list[Line]:
     ]
 
 
-def _table(table: Table, width: int) -> Iterator[Line]:
-    columns = [_column(header, cells) for header, cells in table.columns.items()]
-    sizes = [len(GAP) + len(column[0][0][0]) for column in columns]
-    names = [printable(name) for name in (table.corner, *table.names)]
-    name_width = max(min(max(map(cell_len, names)), width * 2 // 5, width - max(sizes)), 4)
+def _pages(columns: Sequence[list[Line]], sizes: Sequence[int], width: int) -> list[list[list[Line]]]:
+    """The columns in runs that each fit the width."""
     pages: list[list[list[Line]]] = []
     room = 0
     for column, size in zip(columns, sizes, strict=True):
         if size > room:
             pages.append([])
-            room = width - name_width
+            room = width
         pages[-1].append(column)
         room -= size
-    for number, page in enumerate(pages):
-        yield from [[]] * (number > 0)
+    return pages
+
+
+def _table(table: Table, width: int) -> Iterator[Line]:
+    columns = [_column(header, cells) for header, cells in table.columns.items()]
+    sizes = [len(GAP) + len(column[0][0][0]) for column in columns]
+    names = [printable(name) for name in (table.corner, *table.names)]
+    name_width = max(min(max(map(cell_len, names)), width * 2 // 5, width - max(sizes)), 4)
+    for number, page in enumerate(_pages(columns, sizes, width - name_width)):
+        if number > 0:
+            yield []
         for name, *cells in zip(names, *page, strict=True):
             first, *more = _wrapped(name, name_width)
             yield [(_padded(first, name_width), ""), *(part for cell in cells for part in [(GAP, ""), *cell])]

@@ -161,7 +161,7 @@ class Bins(NamedTuple):
         return [first.format(edges[0]), *(inner.format(*pair) for pair in pairwise(edges)), last.format(edges[-1])]
 
     def __str__(self) -> str:
-        return f"{self.column}={'>' * self.exclusive}{','.join(map(plain_number, self.edges))}"
+        return f"{self.column}={'>' if self.exclusive else ''}{','.join(map(plain_number, self.edges))}"
 
 
 class Pool(NamedTuple):

@@ -103,7 +103,7 @@ def open_files(given: list[str], settings: Settings, scratch: Scratch, reader: T
     if len(files) == 1:
         name = files[found.files[0]].name
     else:
-        name = f"{given[0]}{' and more' * (len(given) > 1)} ({counted(len(files), 'file')})"
+        name = f"{given[0]}{' and more' if len(given) > 1 else ''} ({counted(len(files), 'file')})"
     return Parts(name, files, found.passed_over)
 
 

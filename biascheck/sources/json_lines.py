@@ -30,7 +30,9 @@ def spelt(name: str, values: Iterable[object]) -> pa.Array:
             raise InputError(f"Column {quoted(name)} holds a list or an object. It must hold plain values.")
         if value is None or value != value:
             return ""
-        return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0" * (type(value) is float))
+        if isinstance(value, bool):
+            return str(value).lower()
+        return str(value).removesuffix(".0") if type(value) is float else str(value)
 
     return text_array([spell(value) for value in values])
 
@@ -76,8 +78,9 @@ class JsonLinesFile(Source):
     def _look_further(self, settings: Settings) -> None:
         """Writers leave out null values, so a key's first line may be far down."""
         sought = [(name,) for name in settings.named_columns() if "+" not in name]
-        conventional = [LABEL_NAMES] * (not settings.label)
-        conventional += [PREDICTION_NAMES] * (not settings.prediction and not settings.threshold)
+        conventional: list[tuple[str, ...]] = [] if settings.label else [LABEL_NAMES]
+        if not settings.prediction and not settings.threshold:
+            conventional.append(PREDICTION_NAMES)
         for offset, block in self.file.blocks(self.start, after_last_line):
             known = set(map(canonical, self.types))
             unseen = [

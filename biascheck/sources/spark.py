@@ -82,7 +82,8 @@ class OnSpark(Source):
         for row in frame.mapInArrow(task, "counts binary").collect():
             if isinstance(result := pickle.loads(row.counts), InputError):
                 raise result
-            results += [result] * (result is not None)
+            if result is not None:
+                results.append(result)
         return reduce(merge, results) if results else None
 
 
