@@ -20,7 +20,7 @@ from biascheck.render import format_for
 from biascheck.report import Report
 from biascheck.results import Search
 from biascheck.settings import Settings
-from biascheck.settings.config import load_settings
+from biascheck.settings.config import python_settings
 from biascheck.sources import as_paths, open_source
 from biascheck.sources.source import Progress, Source
 
@@ -37,7 +37,7 @@ def audit(
     The options are those of `biascheck report`, with underscores: `label="repaid"`, `fail_if=["DI<0.8"]`.
     No config file is read unless `config` names one. Unusable input raises `InputError`.
     """
-    return run_audit(data, load_settings({"facets": facets, **options}, Path(config) if config else None))
+    return run_audit(data, python_settings(facets, config, options))
 
 
 def run_audit(data: Any, settings: Settings, progress: Progress | None = None) -> Report:

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from biascheck.api import check_settings, run_audit
-from biascheck.errors import InputError
+from biascheck.errors import BAD_INPUT, FAULT, InputError
 from biascheck.files import check_outputs, make_folder, write_whole
 from biascheck.render.html import render_index
 from biascheck.results import Batch, BatchEntry
 from biascheck.settings import Settings
-from biascheck.settings.config import load_settings
+from biascheck.settings.config import python_settings
 from biascheck.sources import as_paths
 from biascheck.sources.paths import STANDARD_INPUT, find_files, uncompressed
 from biascheck.sources.source import cores
@@ -38,7 +38,7 @@ def batch(
 
     As with any use of processes, a script that calls this needs an `if __name__ == "__main__"` guard.
     """
-    return run_batch(data, load_settings({"facets": facets, **options}, Path(config) if config else None))
+    return run_batch(data, python_settings(facets, config, options))
 
 
 def run_batch(data: Paths, settings: Settings, progress: Callable[[int, int], None] = lambda *_: None) -> Batch:
@@ -72,7 +72,7 @@ def _find(given: list[str], folder: Path, extras: list[Path]) -> tuple[list[Path
         try:
             files |= {file.resolve(): file for file in find_files([argument], avoid=folder).files}
         except (InputError, OSError) as error:
-            failures.append(BatchEntry(argument, "", 2, error=str(error)))
+            failures.append(BatchEntry(argument, "", BAD_INPUT, error=str(error)))
     # A shell's `*` also expands to the reports of an earlier run.
     not_data = {path.resolve() for path in extras} | {path for path in files if _is_report(path, folder)}
     found = [file for path, file in files.items() if path not in not_data]
@@ -119,9 +119,8 @@ def _audit_one(settings: Settings, folder: Path, file: Path, name: str) -> Batch
         report = run_audit(file, settings)
         report.save(*(folder / f"{name}{ending}" for ending in ENDINGS))
     except (InputError, OSError) as error:
-        return BatchEntry(str(file), name, 2, error=str(error))
+        return BatchEntry(str(file), name, BAD_INPUT, error=str(error))
     except Exception as error:
-        return BatchEntry(str(file), name, 4, error=f"This is a fault in biascheck: {error!r}")
-    return BatchEntry(
-        str(file), name, report.exit_code, report.rows, report.gate and report.gate.verdict, report.summary
-    )
+        return BatchEntry(str(file), name, FAULT, error=f"This is a fault in biascheck: {error!r}")
+    verdict = report.gate.verdict if report.gate else None
+    return BatchEntry(str(file), name, report.exit_code, rows=report.rows, verdict=verdict, summary=report.summary)

@@ -5,6 +5,7 @@ import re
 from typing import Literal
 
 Unit = Literal["share", "number", "count"]
+RELATIVE_ROUNDING, ABSOLUTE_ROUNDING = 1e-12, 1e-13
 
 # Control characters, lone surrogates, non-characters, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -33,6 +34,11 @@ def figure(value: float, unit: Unit = "number", extra: int = 0) -> str:
     return f"{value:z,.{max(usual + extra, 0)}f}"
 
 
+def bare_figure(value: float, unit: Unit) -> str:
+    """Without a share's percent sign, for where the words around it give the unit."""
+    return figure(value, unit).rstrip("%")
+
+
 def digits_apart(value: float, other: float, unit: Unit = "number") -> int:
     """The extra decimals that make two different numbers look different."""
     if same(value, other) or not math.isfinite(value - other):
@@ -48,7 +54,7 @@ def told_apart(value: float, other: float, unit: Unit) -> tuple[str, str]:
 
 def same(value: float, other: float) -> bool:
     """Equal but for rounding: 0.6 / 0.75 is four fifths."""
-    return math.isclose(value, other, rel_tol=1e-12, abs_tol=1e-13)
+    return math.isclose(value, other, rel_tol=RELATIVE_ROUNDING, abs_tol=ABSOLUTE_ROUNDING)
 
 
 def span(interval: tuple[float, float], unit: Unit = "number", extra: int = 0) -> str:
@@ -68,6 +74,10 @@ def p_text(p_value: float) -> str:
 def plain_number(value: float) -> str:
     """A number as a user would have typed it."""
     return f"{value:z.15g}"
+
+
+def level_text(confidence: float) -> str:
+    return f"{plain_number(confidence * 100)}%"
 
 
 def counted(count: float, noun: str, plural: str = "") -> str:

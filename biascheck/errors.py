@@ -1,6 +1,9 @@
-"""The errors that users see."""
+"""The errors that users see, and the exit codes."""
 
 from collections.abc import Iterable
+
+DONE, BREACH, BAD_INPUT, INCONCLUSIVE, FAULT, INTERRUPTED = 0, 1, 2, 3, 4, 130
+GRAVEST_FIRST = (FAULT, BAD_INPUT, BREACH, INCONCLUSIVE, DONE)
 
 
 class InputError(ValueError):

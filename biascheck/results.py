@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
 from biascheck.display import Unit
+from biascheck.errors import DONE, GRAVEST_FIRST
 
 SCHEMA_VERSION = 1
 
@@ -313,7 +314,7 @@ class Results:
 
     @property
     def exit_code(self) -> int:
-        return self.gate.exit_code if self.gate else 0
+        return self.gate.exit_code if self.gate else DONE
 
     def facet(self, name: str) -> Facet:
         return {facet.name: facet for facet in self.facets}[name]
@@ -359,4 +360,4 @@ class Batch(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return min((entry.exit_code for entry in self.entries), key=(4, 2, 1, 3, 0).index)
+        return min((entry.exit_code for entry in self.entries), key=GRAVEST_FIRST.index)

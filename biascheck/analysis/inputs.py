@@ -75,7 +75,7 @@ def _lines(census: Census, source: str, outcomes: dict[str, Outcome | None]) -> 
     yield "Positive", f"taken as {harm}"
     extras = {
         "Weight": plan.weight,
-        "Strata": plan.keys["stratum"].column if "stratum" in plan.keys else None,
+        "Strata": plan.column("stratum"),
         "Features": ", ".join(plan.features),
         "Segments": settings.by and f"{len(census.segments):,}, by {settings.by}",
         "Definitions": settings.definitions == "clarify" and "SageMaker Clarify's",
@@ -97,8 +97,8 @@ def describe(census: Census, source: str) -> Inputs:
         adverse=settings.adverse,
         definitions=settings.definitions,
         confidence=settings.confidence,
-        strata=plan.keys["stratum"].column if "stratum" in plan.keys else None,
-        by=plan.keys["segment"].column if "segment" in plan.keys else None,
+        strata=plan.column("stratum"),
+        by=plan.column("segment"),
         period=settings.by.period if settings.by else None,
         lines=tuple(_lines(census, source, outcomes)),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from biascheck.counting.counts import WEIGHT
 from biascheck.display import figure, same, told_apart
-from biascheck.metrics.comparison import Comparison
+from biascheck.metrics.comparison import Comparison, in_region
 from biascheck.metrics.estimate import Estimate, normal
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.paired import Paired, from_cells
@@ -26,7 +26,7 @@ class Measured:
     @quietly
     def __init__(self, metric: Metric, comparison: Comparison, models: tuple[Comparison, Comparison] | None) -> None:
         self.metric, self.comparison = metric, comparison
-        self._models = models if {"prediction", "decision"} & set(metric.needs) else None
+        self._models = models if metric.uses_prediction else None
         self.alpha = 1 - comparison.settings.confidence
         self.z = z_of(self.alpha)
         self.estimate = metric.measure(comparison)
@@ -82,7 +82,7 @@ class Measured:
         comparison = self.comparison
         if not (self.metric.shows_unknown_range and comparison.decision in self.metric.needs):
             return None
-        good, bad = ((comparison.unknown * np.isin(np.arange(9), region))[:, None] for region in comparison.outcomes)
+        good, bad = ((comparison.unknown * in_region(region))[:, None] for region in comparison.outcomes)
         if not np.any(good + bad):
             return None
         cases = [

@@ -8,7 +8,7 @@ from biascheck.analysis.facets import FacetAnalysis, Scope
 from biascheck.counting.census import Census
 from biascheck.counting.counts import PEOPLE
 from biascheck.counting.meaning import Vocabulary
-from biascheck.display import counted, figure, plain_number
+from biascheck.display import bare_figure, counted, plain_number
 from biascheck.errors import listing, quoted
 from biascheck.metrics import CATALOGUE, SETS, SUPPLIES
 from biascheck.metrics.metric import Metric
@@ -108,14 +108,13 @@ def _reversals(facet: FacetAnalysis) -> Iterator[str]:
     pooled = facet.measured("DPL" if comparison.decision == "label" else "DPPL").value
     within = facet.measured("mh_odds_ratio")
     turned = np.flatnonzero((np.round(pooled, 12) * np.sign(np.round(within.value - 1, 12))) > 0)
-    # Of two groups, one tells the whole story.
-    shown = turned[pooled[turned] > 0] if len(comparison) == 2 and comparison.partner is None else turned[:MOST_NAMED]
+    shown = turned[pooled[turned] > 0] if comparison.is_mirrored else turned[:MOST_NAMED]
     for group in shown:
         overall = "less" if pooled[group] > 0 else "more"
         yield (
             f"Warning: the pooled and the stratified gap point opposite ways (Simpson's paradox). Over all rows, "
             f"{comparison.name(group)} gets positive {comparison.decision}s {overall} often than "
-            f"{comparison.reference_name(group)}, by {figure(abs(pooled[group]), 'share').rstrip('%')} points. "
+            f"{comparison.reference_name(group)}, by {bare_figure(abs(pooled[group]), 'share')} points. "
             f"{within.finding(group).reading}"
         )
 

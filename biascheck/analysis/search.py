@@ -13,7 +13,7 @@ from biascheck.counting.subgroups import VALUES_SEARCHED, Columns, Conditions, S
 from biascheck.display import counted, told_apart
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import choose
-from biascheck.metrics.comparison import Region
+from biascheck.metrics.comparison import Region, in_region
 from biascheck.metrics.estimate import FEW_ROWS, wilson
 from biascheck.metrics.rates import BASE_RATE, ERROR_RATE, REGIONS, SELECTION_RATE
 from biascheck.metrics.significance import p_of, z_of
@@ -133,7 +133,7 @@ def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list
 def search(source: Source, census: Census, target: Target) -> Search:
     settings = census.plan.settings
     least = max(settings.min_group_size.rows(census.rows), 1) if settings.min_group_size else FEW_ROWS
-    hits = np.where(np.isin(np.arange(9), target.whole), np.isin(np.arange(9), target.harm), -1).astype(np.int8)
+    hits = np.where(in_region(target.whole), in_region(target.harm), -1).astype(np.int8)
     columns = tuple(key.column for key in census.plan.search)
     with subgroups(source, census, hits.take) as space:
         tried, found = _find(space, settings, least) if space else (0, [])

@@ -7,11 +7,11 @@ import numpy as np
 
 from biascheck.analysis.facets import FacetAnalysis, Scope
 from biascheck.analysis.measured import quietly
-from biascheck.display import counted, figure, p_text, plain_number
+from biascheck.display import bare_figure, counted, level_text, p_text
 from biascheck.metrics.metric import Quantity
 from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
 from biascheck.metrics.scores import MEAN_SCORE
-from biascheck.metrics.significance import holm
+from biascheck.metrics.significance import count_tests, holm_together
 from biascheck.results import Highlight, Summary
 from biascheck.sources.arrays import Floats
 
@@ -56,8 +56,7 @@ def _gaps(segment: str | None, facet: FacetAnalysis, quantity: Quantity) -> Gaps
     if quantity is MEAN_SCORE and scores:
         sign /= scores.edges[-1] - scores.edges[0]
     harm, advantage = (sign * bounds).min(axis=0), (-sign * bounds).min(axis=0)
-    # Of two groups, each gap is the other's mirror and no second finding.
-    is_mirror = (len(comparison) == 2 and comparison.partner is None) & (harm < advantage)
+    is_mirror = comparison.is_mirrored & (harm < advantage)
     p_values = np.where(comparison.is_small | is_mirror | np.isnan(harm), np.nan, level.p_values)
     return Gaps(segment, facet, quantity, gap.value, bounds, harm, advantage, p_values)
 
@@ -78,8 +77,7 @@ def worst_first(facet: FacetAnalysis) -> list[int]:
 def _clear(all_gaps: Sequence[Gaps]) -> Iterator[Clear]:
     if not all_gaps:
         return
-    corrected = holm(np.concatenate([gaps.p_values for gaps in all_gaps]))
-    for gaps, p_values in zip(all_gaps, np.split(corrected, np.cumsum([len(g.value) for g in all_gaps])), strict=False):
+    for gaps, p_values in zip(all_gaps, holm_together([gaps.p_values for gaps in all_gaps]), strict=True):
         is_clear = p_values < 1 - gaps.facet.comparison.settings.confidence
         # A favoured group is named only where no harmed one stands out.
         strength = gaps.harm if (is_clear & (gaps.harm > 0)).any() else gaps.advantage
@@ -90,13 +88,11 @@ def _clear(all_gaps: Sequence[Gaps]) -> Iterator[Clear]:
 
 def _highlight(gaps: Gaps, group: int, p_value: float) -> Highlight:
     facet, value, (low, high) = gaps.facet, float(gaps.value[group]), gaps.bounds[:, group].tolist()
-    size, *ends = (
-        figure(abs(number), gaps.quantity.unit).rstrip("%") for number in (value, *sorted((low, high), key=abs))
-    )
-    level = plain_number(facet.comparison.settings.confidence * 100)
+    size, *ends = (bare_figure(abs(number), gaps.quantity.unit) for number in (value, *sorted((low, high), key=abs)))
+    level = level_text(facet.comparison.settings.confidence)
     points = " points" if gaps.quantity.unit == "share" else ""
     evidence = (
-        f"A gap of {size}{points} ({level}% interval {' to '.join(ends)}; "
+        f"A gap of {size}{points} ({level} interval {' to '.join(ends)}; "
         f"{p_text(p_value)}), in a group of {counted(facet.comparison.people[group], 'row')}."
     )
     reading = facet.measured(gaps.quantity.id).finding(group).reading.split("; whom that favours")[0].rstrip(".") + "."
@@ -128,7 +124,7 @@ def summarise(scopes: Sequence[Scope]) -> Summary:
     chosen = sorted(_clear(overall), key=lambda found: (found.rank, -found.strength))
     chosen = chosen[: MOST_HIGHLIGHTS - len(in_segment)]
     ranked = sorted(chosen, key=lambda found: (_is_lenient(found.gaps), -found.strength)) + in_segment
-    tests = sum(int(np.count_nonzero(~np.isnan(gaps.p_values))) for gaps in overall + local)
+    tests = sum(count_tests(gaps.p_values) for gaps in overall + local)
     if ranked:
         them = "these" if ranked[1:] else "this"
         verdict = f"Chance alone is unlikely to explain {them}, allowing for {counted(tests, 'comparison')}."

@@ -19,7 +19,7 @@ from biascheck.clarify.monitor import Baseline, Drift
 from biascheck.clarify.options import Options
 from biascheck.clarify.reader import Reader
 from biascheck.clarify.translation import Translation
-from biascheck.errors import InputError
+from biascheck.errors import BREACH, DONE, INCONCLUSIVE, InputError
 from biascheck.files import check_outputs, make_folder, write_whole
 from biascheck.render import render
 from biascheck.report import Report
@@ -43,7 +43,9 @@ class Job(NamedTuple):
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.violations else 3 if self.drift and self.drift.is_inconclusive else 0
+        if self.violations:
+            return BREACH
+        return INCONCLUSIVE if self.drift and self.drift.is_inconclusive else DONE
 
 
 def clarify_job(

@@ -12,10 +12,8 @@ from biascheck.cli.clarify import clarify
 from biascheck.cli.metrics import metrics
 from biascheck.cli.output import complain
 from biascheck.cli.report import report
-from biascheck.errors import InputError
+from biascheck.errors import BAD_INPUT, FAULT, INTERRUPTED, InputError
 from biascheck.version import VERSION
-
-BAD_INPUT, FAULT, INTERRUPTED = 2, 4, 130
 
 
 @click.group(commands=[report, batch, clarify, metrics], context_settings={"help_option_names": ["-h", "--help"]})

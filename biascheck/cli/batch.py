@@ -1,13 +1,12 @@
 """`biascheck batch`."""
 
-import os
 from functools import partial
 from typing import Any
 
 import click
 
 from biascheck.cli.options import SectionedCommand, audit_options, settings_from
-from biascheck.cli.output import complain, progress, show, write
+from biascheck.cli.output import complain, on_github_actions, progress, show, write
 
 EXAMPLES = """\b
 Examples:
@@ -37,6 +36,6 @@ def batch(data: tuple[str, ...], **options: Any) -> int:
         if entry.error:
             complain(f"Error in {entry.source}: {entry.error}")
     show(partial(lines, batch_outline(results, f"{settings.out}")))
-    if os.environ.get("GITHUB_ACTIONS") == "true":
+    if on_github_actions():
         write(batch_annotations(results))
     return results.exit_code

@@ -5,6 +5,7 @@ from functools import partial
 import click
 
 from biascheck.cli.output import show
+from biascheck.errors import DONE
 
 
 def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
@@ -31,4 +32,4 @@ def metrics(id: str | None) -> int:
         metric = lookup(id)
         blocks = entry(definition(metric), definition(metric, adverse=True), [SUPPLIES[need] for need in metric.needs])
     show(partial(lines, blocks))
-    return 0
+    return DONE

@@ -19,6 +19,10 @@ QUIET_SECONDS = 1.0
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
 
+def on_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
 def complain(message: str) -> None:
     print(inert("\n".join(map(printable, message.split("\n")))), file=sys.stderr)
 

@@ -1,6 +1,5 @@
 """`biascheck report`."""
 
-import os
 import sys
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import click
 
 from biascheck.cli.options import SectionedCommand, audit_options, settings_from
-from biascheck.cli.output import progress, show, write
+from biascheck.cli.output import on_github_actions, progress, show, write
 
 EXAMPLES = """\b
 Examples:
@@ -39,7 +38,7 @@ def report(data: tuple[str, ...], **options: Any) -> int:
         show(partial(report_lines, results))
     else:
         write(render(results, settings.format))
-    if results.gate and os.environ.get("GITHUB_ACTIONS") == "true":
+    if results.gate and on_github_actions():
         from biascheck.render.annotations import annotations
 
         # The runner reads both streams, and a program may be reading this one.

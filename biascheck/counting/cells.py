@@ -29,6 +29,12 @@ class Coded(NamedTuple):
         return np.array(shared, np.int32)[self.codes]
 
 
+def concatenated(parts: Sequence[Coded]) -> Coded:
+    positions: dict[Any, int] = {}
+    codes = np.concatenate([part.recoded(positions) for part in parts])
+    return Coded(codes, list(positions)).used()
+
+
 def encode(array: pa.Array) -> Coded:
     if array.null_count == len(array):
         return Coded(np.zeros(len(array), np.int8), [""])
@@ -109,10 +115,6 @@ class Cells(NamedTuple):
 
 
 def merged(parts: Sequence[Cells]) -> Cells:
-    keys = {}
-    for name in parts[0].keys:
-        positions: dict[Any, int] = {}
-        codes = np.concatenate([part.keys[name].recoded(positions) for part in parts])
-        keys[name] = Coded(codes, list(positions)).used()
+    keys = {name: concatenated([part.keys[name] for part in parts]) for name in parts[0].keys}
     sums = {name: np.concatenate([part.sum(name) for part in parts]) for name in parts[0].sums}
     return Cells(keys, sums, sum(part.rows for part in parts)).grouped(keys)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from biascheck.counting.cells import Cells, Coded, encode
+from biascheck.counting.cells import Cells, Coded, concatenated, encode
 from biascheck.counting.census import Census, stacked_sums
 from biascheck.counting.counts import WEIGHT, Points
 from biascheck.counting.meaning import vocabulary
@@ -34,7 +34,7 @@ class Features:
 
         parts = source.fold(plan.wanted(roles, plan.features), read, list.__iadd__) or []
         self.census, self.aliases = census, source.aliases
-        self.keys = {role: _joined([cells.keys[role] for cells, _ in parts]) for role in roles}
+        self.keys = {role: concatenated([cells.keys[role] for cells, _ in parts]) for role in roles}
         self.sums = np.broadcast_to(1.0, (3, sum(cells.rows for cells, _ in parts)))
         if plan.people or plan.weight:
             self.sums = np.hstack([stacked_sums(cells) for cells, _ in parts])
@@ -69,12 +69,6 @@ def _column(rows: Rows, name: str) -> Column:
         return encode(rows.batch[name])
 
 
-def _joined(parts: Sequence[Coded]) -> Coded:
-    positions: dict[str, int] = {}
-    codes = np.concatenate([part.recoded(positions) for part in parts])
-    return Coded(codes, list(positions)).used()
-
-
 def _one_hot(name: str, parts: Sequence[Column], missing: set[str]) -> Floats:
     def as_coded(part: Column) -> Coded:
         if isinstance(part, Coded):
@@ -82,7 +76,7 @@ def _one_hot(name: str, parts: Sequence[Column], missing: set[str]) -> Floats:
         values, codes = np.unique(part, return_inverse=True)
         return Coded(codes, ["" if np.isnan(value) else plain_number(value) for value in values])
 
-    coded = _joined([as_coded(part) for part in parts])
+    coded = concatenated([as_coded(part) for part in parts])
     words = vocabulary(dict.fromkeys(coded.values, 1), missing)
     if len(words.names) > MOST_VALUES:
         raise InputError(

@@ -49,6 +49,9 @@ class Plan(NamedTuple):
     def present(self, *roles: str) -> list[str]:
         return [role for role in roles if role in self.keys]
 
+    def column(self, role: str) -> str | None:
+        return self.keys[role].column if role in self.keys else None
+
     def wanted(self, roles: Iterable[str], numbers: Iterable[str | None] = ()) -> dict[str, Kind]:
         """The columns that a pass over these keys and numbers reads."""
         keys = [self.keys[role] for role in roles]

@@ -8,12 +8,13 @@ import numpy as np
 
 from biascheck.analysis.facets import Scope, name_key
 from biascheck.display import counted
+from biascheck.errors import BREACH, DONE, INCONCLUSIVE
 from biascheck.gate.baseline import Baseline
 from biascheck.gate.evidence import gather
 from biascheck.gate.rules import checked_rules, with_catalogue_id
 from biascheck.gate.verdicts import Case, checks_of
 from biascheck.metrics import CATALOGUE
-from biascheck.metrics.significance import holm
+from biascheck.metrics.significance import count_tests, holm_together
 from biascheck.results import Check, Gate, Inputs, Limit, Verdict
 from biascheck.settings import Settings
 from biascheck.settings.rules import Rule, Waiver
@@ -48,14 +49,12 @@ def _checks(rules: Sequence[Rule], scopes: Sequence[Scope], baseline: Baseline |
         np.where(case.is_skipped | np.isnan(case.evidence.value), np.nan, case.evidence.p_values)[case.groups]
         for case in cases
     ]
-    corrected = holm(np.concatenate(p_values))
-    tests = int(np.count_nonzero(~np.isnan(corrected)))
+    tests = sum(map(count_tests, p_values))
+    corrected = zip(cases, holm_together(p_values), strict=True)
+    checks = [check for case, own in corrected for check in checks_of(case, own, tests)]
     found: dict[object, Check] = {}
-    for case, own in zip(cases, np.split(corrected, np.cumsum([len(own) for own in p_values])), strict=False):
-        for check in checks_of(case, own, tests):
-            found.setdefault(check[:5], check)
-    for check in _nothing_to_check(rules, cases):
-        found.setdefault(check[:5], check)
+    for check in (*checks, *_nothing_to_check(rules, cases)):
+        found.setdefault((check.rule, check.segment, check.facet, check.group), check)
     return list(found.values())
 
 
@@ -122,11 +121,11 @@ def _gate(checks: list[Check], rules: Sequence[Rule], settings: Settings) -> Gat
     if close := sum(check.crosses_limit and check.verdict == "pass" for check in checks):
         headline += f" The interval crosses the limit in {close:,} that passed."
     verdict: Verdict = "fail" if verdicts["fail"] else "inconclusive" if verdicts["inconclusive"] else "pass"
-    exit_code = {"fail": 1, "inconclusive": 3, "pass": 0}[verdict]
+    exit_code = {"fail": BREACH, "inconclusive": INCONCLUSIVE, "pass": DONE}[verdict]
     if verdict == "inconclusive":
         could_be_chance = all(check.forgivable for check in checks if check.verdict == "inconclusive")
         if could_be_chance and settings.allow_inconclusive:
-            exit_code, headline = 0, f"{headline} --allow-inconclusive lets that through."
+            exit_code, headline = DONE, f"{headline} --allow-inconclusive lets that through."
         else:
             last_resort = "pass --allow-inconclusive" if could_be_chance else "add a waiver"
             headline += f" Add rows, set --min-group-size, or {last_resort}."

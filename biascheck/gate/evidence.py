@@ -6,6 +6,7 @@ import numpy as np
 
 from biascheck.analysis.facets import FacetAnalysis
 from biascheck.analysis.measured import Measured, quietly
+from biascheck.display import ABSOLUTE_ROUNDING, RELATIVE_ROUNDING
 from biascheck.gate.baseline import Baseline
 from biascheck.metrics.estimate import Estimate, difference, distance, normal
 from biascheck.metrics.metric import Metric
@@ -29,7 +30,8 @@ class Evidence(NamedTuple):
 
 def is_past(rule: Rule, value: Floats | float) -> Mask:
     # 0.6 / 0.75 is 0.7999999999999999, and must count as four fifths.
-    snapped = np.where(np.isclose(value, rule.limit, rtol=1e-12, atol=1e-13), rule.limit, value)
+    is_at_limit = np.isclose(value, rule.limit, rtol=RELATIVE_ROUNDING, atol=ABSOLUTE_ROUNDING)
+    snapped = np.where(is_at_limit, rule.limit, value)
     return np.asarray(COMPARE[rule.operator](snapped, rule.limit))
 
 

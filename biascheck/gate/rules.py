@@ -46,7 +46,7 @@ def _problem(rule: Rule, metric: Metric, settings: Settings) -> str | None:
     if rule.wrapper == "worse":
         if rule.operator.startswith("<"):
             return "worse() grows as things get worse, so it takes > or >=."
-        if not settings.baseline and not {"prediction", "decision"} & set(metric.needs):
+        if not settings.baseline and not metric.uses_prediction:
             return f"{metric.id} does not use the prediction, so --versus cannot change it. Use --baseline."
     if metric.is_overall and (rule.facet or rule.group):
         return f"{metric.id} has no facet."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from biascheck.analysis.facets import FacetAnalysis
-from biascheck.display import counted, digits_apart, figure, p_text, plain_number, span
+from biascheck.display import counted, digits_apart, figure, level_text, p_text, span
 from biascheck.gate.evidence import Evidence
 from biascheck.metrics.significance import z_of
 from biascheck.results import Check
@@ -87,8 +87,8 @@ def _why_undefined(case: Case, group: int) -> str:
 def _statement(case: Case, check: Check, group: int, standing: str) -> str:
     rule, measured = case.rule, case.facet.measured(case.rule.metric)
     extra = digits_apart(abs(check.value) if rule.wrapper == "abs" else check.value, rule.limit)
-    level = plain_number(case.facet.comparison.settings.confidence * 100)
-    interval = f" ({level}% interval {span(check.interval, extra=extra)})" if check.interval else ""
+    level = level_text(case.facet.comparison.settings.confidence)
+    interval = f" ({level} interval {span(check.interval, extra=extra)})" if check.interval else ""
     subject = f"{rule.metric} is {figure(check.value, extra=extra)}"
     if case.evidence.before is not None:
         subject = (

@@ -22,6 +22,10 @@ ABSENT = -1
 VAGUE_NAMES = frozenset({"true", "false", "yes", "no", "y", "n", "other", "none", "unknown", "all", "rest", "na"})
 
 
+def in_region(region: Region) -> Mask:
+    return np.isin(ALL_ROWS, region)
+
+
 class Side(NamedTuple):
     """`who` stands for the side in a reading. `pick` takes sums by group to this side's sums."""
 
@@ -80,6 +84,11 @@ class Comparison:
     @property
     def is_reference(self) -> Mask:
         return np.zeros(len(self), bool) if self.partner is None else self.partner == np.arange(len(self))
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Of two groups, each is the other's rest, so one gap tells the whole story."""
+        return len(self) == 2 and self.partner is None
 
     @property
     def decision(self) -> str:

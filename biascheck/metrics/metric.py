@@ -73,6 +73,10 @@ class Metric(NamedTuple):
     def is_ratio(self) -> bool:
         return self.parity == 1
 
+    @property
+    def uses_prediction(self) -> bool:
+        return "prediction" in self.needs or "decision" in self.needs
+
 
 class Quantity(NamedTuple):
     """Something that each side has, such as a rate."""

@@ -1,6 +1,7 @@
 """Two-sided tests on counts, for all groups at once. Loading SciPy would take longer than a small report."""
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -87,10 +88,20 @@ def chi_square(statistic: Floats, freedom: Floats) -> Floats:
     return np.minimum(p_value, 1)
 
 
+def count_tests(p_values: Floats) -> int:
+    return int(np.count_nonzero(~np.isnan(p_values)))
+
+
 def holm(p_values: Floats) -> Floats:
     """Adjusted so that the chance of any false finding among them is the level. NaN stands for no test."""
-    tests = int(np.count_nonzero(~np.isnan(p_values)))
+    tests = count_tests(p_values)
     order = np.argsort(p_values)[:tests]
     adjusted = np.full(len(p_values), np.nan)
     adjusted[order] = np.minimum(np.maximum.accumulate(p_values[order] * np.arange(tests, 0, -1)), 1)
     return adjusted
+
+
+def holm_together(parts: Sequence[Floats]) -> list[Floats]:
+    """Each part, adjusted for the tests of all parts."""
+    ends = np.cumsum([len(part) for part in parts])
+    return list(np.split(holm(np.concatenate(parts)), ends[:-1]))

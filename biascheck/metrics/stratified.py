@@ -98,7 +98,8 @@ def _used(comparison: Comparison, strata: Strata) -> tuple[Mask, bool]:
 def conditional_disparity(role: str, comparison: Comparison) -> Estimate:
     strata: Strata = comparison.once(stratify, role)
     used, as_clarify = _used(comparison, strata)
-    negative, positive, *_ = _disparity(strata, strata.own[WEIGHT], strata.other[WEIGHT], used, as_clarify)
+    observed = _disparity(strata, strata.own[WEIGHT], strata.other[WEIGHT], used, as_clarify)
+    negative, positive = observed.negative_share, observed.positive_share
     own, other = strata.smoothed()
     smooth = _disparity(strata, own[WEIGHT], other[WEIGHT], used, as_clarify)
     variance = strata.by_group(

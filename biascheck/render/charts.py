@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from biascheck.display import Unit, digits_apart, figure, span
+from biascheck.display import Unit, bare_figure, digits_apart, figure, span
 from biascheck.render.axes import Axis, Strip, axis_for
 from biascheck.results import Batch, Definition, Finding, Group, Highlight, Interval, Results, Subgroup, Verdict
 
@@ -115,7 +115,7 @@ def gaps_of(highlights: Sequence[Highlight]) -> list[Gap]:
     gaps = []
     for found, unit in pairs:
         low, high = sorted(map(abs, found.interval))
-        size, words = figure(abs(found.gap), unit).rstrip("%"), "points" if unit == "share" else "in score"
+        size, words = bare_figure(abs(found.gap), unit), "points" if unit == "share" else "in score"
         gaps.append(Gap(found, size, words, axes[unit], axes[unit].strip(abs(found.gap), (low, high))))
     return gaps
 

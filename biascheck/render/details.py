@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from biascheck.display import counted, figure, plain_number, signed
+from biascheck.display import bare_figure, counted, figure, level_text, plain_number, signed
 from biascheck.render.blocks import Block, Cell, Heading, Item, Items, Paragraph, Table
 from biascheck.results import Definition, Facet, Finding, Group, Results
 
@@ -11,13 +11,14 @@ MOST_GROUPS = 60
 MOST_REASONS = 6
 MOST_DETAIL_ROWS = 60
 CLEAR, FEW = "*", "~"
+TABLES = Heading(2, "Tables")
 
 
 def details(results: Results) -> Iterator[Block]:
-    level = plain_number(results.inputs.confidence * 100)
-    yield Heading(2, "Tables")
+    level = level_text(results.inputs.confidence)
+    yield TABLES
     yield Paragraph(
-        f"Brackets hold the {level}% interval. {CLEAR} marks a gap from the reference with p < "
+        f"Brackets hold the {level} interval. {CLEAR} marks a gap from the reference with p < "
         f"{plain_number(round(1 - results.inputs.confidence, 9))}, each test taken alone; {FEW} marks a rate that "
         "rests on under 30 rows. `biascheck metrics ID` explains any metric.",
         is_minor=True,
@@ -67,7 +68,7 @@ def _cell(finding: Finding | None, definition: Definition) -> Cell:
 
 
 def _brackets(interval: tuple[float, float] | None, definition: Definition) -> str:
-    return f"[{', '.join(figure(end, definition.unit).rstrip('%') for end in interval)}]" if interval else ""
+    return f"[{', '.join(bare_figure(end, definition.unit) for end in interval)}]" if interval else ""
 
 
 def _questions(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from biascheck.display import printable
 from biascheck.render.blocks import Block, Heading, Items, Paragraph, Table
+from biascheck.render.details import TABLES
 from biascheck.render.outline import outline
 from biascheck.results import Results
 
@@ -49,8 +50,8 @@ def render(results: Results) -> Iterator[str]:
     size, is_folded = 0, False
     for block in outline(results):
         text = "".join(line + "\n" for line in _lines(block))
-        if block == Heading(2, "Tables"):
-            text, is_folded = "<details><summary>Tables</summary>\n", True
+        if block == TABLES:
+            text, is_folded = f"<details><summary>{TABLES.text}</summary>\n", True
         size += len(text) + 1
         if size > MOST_CHARACTERS:
             yield "The rest would not fit in a comment. The other formats have it all.\n\n"

@@ -1,5 +1,6 @@
 """Reads `biascheck.toml`, or `[tool.biascheck]` in `pyproject.toml`."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -24,6 +25,11 @@ def load_settings(given: Mapping[str, object], config: Path | None) -> Settings:
         if chosen.get(name):
             stored.pop(other, None)
     return Settings(stored, chosen)
+
+
+def python_settings(facets: object, config: str | os.PathLike[str] | None, options: Mapping[str, object]) -> Settings:
+    """From the arguments of `audit` and `batch`."""
+    return load_settings({"facets": facets, **options}, Path(config) if config else None)
 
 
 def _read(path: Path) -> dict[str, object]:

@@ -89,7 +89,7 @@ def of_intervals(runs=1440):
 
 def of_changes(runs=270):
     coverage, plain, paired = Coverage(), settings(), settings(versus="old")
-    ids = [id for id in FROM_COUNTS if {"prediction", "decision"} & set(CATALOGUE[id].needs)]
+    ids = [id for id in FROM_COUNTS if CATALOGUE[id].uses_prediction]
     for case, rng, sizes, reference, has_gap, weights in _runs("changes", runs):
         people = expected(sizes, chances(rng, len(sizes), has_gap, has_change=has_gap))
         new, old = (analysed(unweighted(own), plain, reference) for own in (people, people.swapaxes(3, 4)))
