@@ -239,6 +239,10 @@ class Check(NamedTuple):
     message: str = ""
 
     @property
+    def is_close_pass(self) -> bool:
+        return self.verdict == "pass" and self.crosses_limit
+
+    @property
     def subject(self) -> str:
         who = " = ".join(part for part in (self.facet, self.group) if part is not None) or "overall"
         return who if self.segment is None else f"{who} in {self.segment}"

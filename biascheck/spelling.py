@@ -57,3 +57,8 @@ def natural_order(text: str) -> tuple[bool, float, list[object]]:
     number = as_number(text)
     runs = re.split(r"(\d{1,18})", text.casefold())
     return number is None, number or 0, [int(run) if place % 2 else run for place, run in enumerate(runs)]
+
+
+def name_key(name: str) -> str:
+    """Equal for the ways in which people type a facet or a group, such as `sex+race` and `Sex + Race`."""
+    return "+".join(map(canonical, name.split("+")))

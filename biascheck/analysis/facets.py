@@ -19,12 +19,7 @@ from biascheck.metrics.rates import RATES
 from biascheck.results import Confusion, Facet, Finding, Frozen, Group
 from biascheck.settings import Settings
 from biascheck.settings.values import Reference
-from biascheck.spelling import canonical
-
-
-def name_key(name: str) -> str:
-    """Equal for the ways in which people type a facet or a group, such as `sex+race` and `Sex + Race`."""
-    return "+".join(map(canonical, name.split("+")))
+from biascheck.spelling import name_key
 
 
 class FacetAnalysis:

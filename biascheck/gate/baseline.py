@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from biascheck.analysis.facets import FacetAnalysis, Scope, name_key
+from biascheck.analysis.facets import FacetAnalysis, Scope
 from biascheck.errors import InputError, listing, quoted
 from biascheck.metrics.estimate import Estimate, Z
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.significance import z_of
 from biascheck.results import SCHEMA_VERSION, Inputs, Outcome
 from biascheck.sources.arrays import Floats
-from biascheck.spelling import NO, YES, canonical
+from biascheck.spelling import NO, YES, canonical, name_key
 
 NOT_FINITE = {"undefined": math.nan, "infinite": math.inf, "negative_infinite": -math.inf}
 # A value and the ends of its interval.

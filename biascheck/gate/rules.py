@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from biascheck.analysis.facets import name_key
 from biascheck.display import plain_number, range_text
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import choose, lookup
@@ -10,6 +9,7 @@ from biascheck.metrics.metric import Metric
 from biascheck.settings import Settings
 from biascheck.settings.rules import Rule
 from biascheck.settings.values import COMPARE
+from biascheck.spelling import name_key
 
 # Under --adverse, the harmed group is the one above 1 in these.
 RATIOS_OF_POSITIVES = ("DI", "selection_rate_ratio", "base_rate_ratio")
@@ -17,6 +17,11 @@ RATIOS_OF_POSITIVES = ("DI", "selection_rate_ratio", "base_rate_ratio")
 
 def with_catalogue_id(rule: Rule) -> Rule:
     return rule._replace(metric=lookup(rule.metric).id)
+
+
+def fits(wanted: str | None, name: str | None) -> bool:
+    """A rule or a waiver that names no facet, group or segment fits them all."""
+    return wanted is None or (name is not None and name_key(wanted) == name_key(name))
 
 
 def checked_rules(settings: Settings, facets: Collection[str], inputs: frozenset[str]) -> list[Rule]:

@@ -45,7 +45,7 @@ def _gate(gate: Gate) -> Iterator[Block]:
         yield Paragraph(
             f"The other {len(checks) - MOST_CHECKS:,} are in the JSON, CSV and JUnit formats.", is_minor=True
         )
-    if close := [check for check in gate.checks if check.verdict == "pass" and check.crosses_limit]:
+    if close := [check for check in gate.checks if check.is_close_pass]:
         named = "; ".join(f"{check.rule} for {check.subject}" for check in close[:MOST_CLOSE_PASSES])
         more = "; and more" if len(close) > MOST_CLOSE_PASSES else ""
         yield Paragraph(f"Passed, but the interval crosses the limit: {named}{more}.", is_minor=True)

@@ -1,0 +1,49 @@
+"""All checks as one verdict, with its exit code and headline."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from biascheck.display import counted
+from biascheck.errors import BREACH, DONE, INCONCLUSIVE
+from biascheck.results import Check, Gate, Limit, Verdict
+from biascheck.settings import Settings
+from biascheck.settings.rules import Rule
+
+WORDS: dict[Verdict, str] = {
+    "fail": "failed",
+    "inconclusive": "inconclusive",
+    "pass": "passed",
+    "waived": "waived",
+    "skipped": "skipped",
+}
+
+
+def conclude(checks: Sequence[Check], rules: Sequence[Rule], settings: Settings) -> Gate:
+    verdicts = Counter(check.verdict for check in checks)
+    tally = ", ".join(f"{verdicts[verdict]:,} {word}" for verdict, word in WORDS.items() if verdicts[verdict])
+    headline = f"Of {counted(len(checks), 'check')}: {tally}."
+    if close := sum(check.is_close_pass for check in checks):
+        headline += f" The interval crosses the limit in {close:,} that passed."
+    verdict: Verdict
+    if verdicts["fail"]:
+        verdict, exit_code = "fail", BREACH
+    elif verdicts["inconclusive"]:
+        verdict, exit_code = "inconclusive", INCONCLUSIVE
+        could_be_chance = all(check.forgivable for check in checks if check.verdict == "inconclusive")
+        if could_be_chance and settings.allow_inconclusive:
+            exit_code = DONE
+            headline += " --allow-inconclusive lets that through."
+        else:
+            last_resort = "pass --allow-inconclusive" if could_be_chance else "add a waiver"
+            headline += f" Add rows, set --min-group-size, or {last_resort}."
+    else:
+        verdict, exit_code = "pass", DONE
+    return Gate(verdict, exit_code, headline, tuple(checks), tuple(_limits(rules)))
+
+
+def _limits(rules: Sequence[Rule]) -> Iterator[Limit]:
+    for rule in rules:
+        if rule.group is None and rule.wrapper != "worse":
+            if rule.wrapper == "abs":
+                yield Limit(rule.metric, -rule.limit, rule.facet)
+            yield Limit(rule.metric, rule.limit, rule.facet)
