@@ -43,16 +43,19 @@ def audit(
 def run_audit(data: Any, settings: Settings, progress: Progress | None = None) -> Report:
     check_settings(settings)
     with open_source(data, settings) as source:
-        protected = _prepare(source, settings, progress)
+        if not source.is_local:
+            refuse_on_spark(settings, requested(settings, possible(settings), can_sort=False))
+        source.progress = progress
+        protected = _protected_files(source, settings)
         plan = make_plan(source, settings)
         gatekeeper = Gatekeeper(settings, list(plan.facets), available(plan))
         census = count(source, plan, requested(settings, available(plan), source.is_local))
         search = _search(source, census)
-    inputs, scopes = describe(census, source.name), analyse(census, available(plan, census))
-    metrics = requested(settings, available(plan, census), source.is_local)
+    at_hand = available(plan, census)
+    inputs, scopes = describe(census, source.name), analyse(census, at_hand)
+    metrics = list(requested(settings, at_hand, source.is_local).values())
     gate, gate_notes = gatekeeper.judge(scopes, inputs)
-    command = f"biascheck report {shlex.join(as_paths(data) or ['DATA'])} {settings.arguments()}"
-    results = assemble(census, scopes, list(metrics.values()), inputs, command, [*source.notes, *gate_notes])
+    results = assemble(census, scopes, metrics, inputs, _command(data, settings), [*source.notes, *gate_notes])
     report = Report(**vars(replace(results, gate=gate, search=search)), input_paths=protected)
     report.save(*settings.output)
     return report
@@ -67,19 +70,21 @@ def check_settings(settings: Settings) -> None:
     check_outputs(settings.output, [])
 
 
-def _prepare(source: Source, settings: Settings, progress: Progress | None) -> tuple[Path, ...]:
-    """Returns the files that no output may replace."""
-    if not source.is_local:
-        refuse_on_spark(settings, requested(settings, possible(settings), can_sort=False))
-    source.progress = progress
+def _protected_files(source: Source, settings: Settings) -> tuple[Path, ...]:
+    """The files that no output may replace. Refuses an output that would."""
     protected = tuple(path.absolute() for path in (*source.paths, settings.baseline) if path)
     check_outputs(settings.output, protected)
     return protected
 
 
+def _command(data: Any, settings: Settings) -> str:
+    """The command line that repeats this audit."""
+    return f"biascheck report {shlex.join(as_paths(data) or ['DATA'])} {settings.arguments()}"
+
+
 def _search(source: Source, census: Census) -> Search | None:
     if not census.plan.search:
         return None
-    from biascheck.analysis.search import search, search_target
+    from biascheck.analysis.search import search
 
-    return search(source, census, search_target(census.plan.settings, available(census.plan)))
+    return search(source, census)

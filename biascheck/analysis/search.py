@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biascheck.analysis.inputs import available
 from biascheck.analysis.measured import quietly
 from biascheck.counting.census import Census
 from biascheck.counting.counts import PEOPLE
-from biascheck.counting.subgroups import VALUES_SEARCHED, Columns, Conditions, Subgroups, subgroups
+from biascheck.counting.levels import VALUES_SEARCHED
+from biascheck.counting.subgroups import Columns, Conditions, Subgroups, subgroups
 from biascheck.display import counted, told_apart
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import choose
@@ -36,7 +38,15 @@ class Target(NamedTuple):
     is_harm: bool
 
 
-def search_target(settings: Settings, inputs: frozenset[str]) -> Target:
+class Found(NamedTuple):
+    """A subgroup that stands out, with its sums and those of all rows."""
+
+    conditions: Conditions
+    sums: Floats
+    everyone: Floats
+
+
+def _target(settings: Settings, inputs: frozenset[str]) -> Target:
     named = (
         settings.search_metric or ("error_rate" if inputs.issuperset(ERROR_RATE.needs) else "favourable_rate")
     ).lower()
@@ -106,8 +116,8 @@ def _worse_than_broader(tables: dict[Columns, Floats], columns: Columns, levels:
     return levels
 
 
-def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list[tuple[Conditions, Floats, Floats]]]:
-    """How many were tried and, for each one found, its sums and those of all rows."""
+def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list[Found]]:
+    """How many were tried, and those that stand out."""
     tables = space.count()
     candidates = list(_candidates(tables, least))
     tried = sum(len(levels) for _, levels in candidates)
@@ -117,21 +127,46 @@ def _find(space: Subgroups, settings: Settings, least: float) -> tuple[int, list
         levels = _worse_than_broader(tables, columns, levels, needed)
         sure_rates = wilson(*_rate(_sums(tables, columns, levels)), needed)[0]
         ranked += [(rate, columns, own) for rate, own in zip(sure_rates, levels, strict=True)]
-    found: list[tuple[Conditions, Floats, Floats]] = []
+    found: list[Found] = []
     left = tables
     for _, columns, levels in sorted(ranked, key=lambda entry: (-entry[0], len(entry[1]))):
         # The overlap of two causes is worse than either, but no longer once the first one's rows are set aside.
         if len(found) < MOST_SHOWN and len(_worse_than_broader(left, columns, levels[None], needed)):
             conditions = dict(zip(columns, levels.tolist(), strict=True))
-            set_aside = space.count(conditions, [earlier for earlier, *_ in found])
+            set_aside = space.count(conditions, [earlier.conditions for earlier in found])
             left = {own: table - set_aside[own] for own, table in left.items()}
-            found.append((conditions, _sums(tables, columns, levels[None]), tables[()][:, None]))
+            found.append(Found(conditions, _sums(tables, columns, levels[None]), tables[()][:, None]))
     return tried, found
 
 
+def _subgroup(named: dict[str, str], found: Found, target: Target, confidence: float, tried: int) -> Subgroup:
+    sums, everyone = found.sums, found.everyone
+    (rate, size), rest = _rate(sums), _rate(everyone - sums)[0]
+    rate, rest = (rate, rest) if target.is_harm else (1 - rate, 1 - rest)
+    low, high = wilson(rate, size, z_of(1 - confidence))
+    value, other, rows = rate.item(), rest.item(), round(sums[PEOPLE].sum())
+    own_text, other_text = told_apart(value, other, "share")
+    reading = (
+        f"Where {' and '.join(f'{column} is {level}' for column, level in named.items())}, the {target.noun} is "
+        f"{own_text}, against {other_text} in the other rows."
+    )
+    p_value = min(p_of(_evidence(sums, everyone)).item() * tried, 1)
+    return Subgroup(
+        conditions=Frozen(named),
+        rows=rows,
+        metric=target.id,
+        value=value,
+        interval=(low.item(), high.item()),
+        rest=other,
+        p_value=p_value,
+        reading=reading,
+    )
+
+
 @quietly
-def search(source: Source, census: Census, target: Target) -> Search:
+def search(source: Source, census: Census) -> Search:
     settings = census.plan.settings
+    target = _target(settings, available(census.plan))
     least = max(settings.min_group_size.rows(census.rows), 1) if settings.min_group_size else FEW_ROWS
     hits = np.where(in_region(target.whole), in_region(target.harm), -1).astype(np.int8)
     columns = tuple(key.column for key in census.plan.search)
@@ -139,30 +174,9 @@ def search(source: Source, census: Census, target: Target) -> Search:
         tried, found = _find(space, settings, least) if space else (0, [])
         levels = space.levels if space else []
     shown = []
-    for conditions, sums, everyone in found:
-        named = {columns[column]: levels[column][level] for column, level in conditions.items()}
-        (rate, size), rest = _rate(sums), _rate(everyone - sums)[0]
-        rate, rest = (rate, rest) if target.is_harm else (1 - rate, 1 - rest)
-        low, high = wilson(rate, size, z_of(1 - settings.confidence))
-        value, other, rows = rate.item(), rest.item(), round(sums[PEOPLE].sum())
-        own_text, other_text = told_apart(value, other, "share")
-        reading = (
-            f"Where {' and '.join(f'{column} is {level}' for column, level in named.items())}, the {target.noun} is "
-            f"{own_text}, against {other_text} in the other rows."
-        )
-        p_value = min(p_of(_evidence(sums, everyone)).item() * tried, 1)
-        shown.append(
-            Subgroup(
-                conditions=Frozen(named),
-                rows=rows,
-                metric=target.id,
-                value=value,
-                interval=(low.item(), high.item()),
-                rest=other,
-                p_value=p_value,
-                reading=reading,
-            )
-        )
+    for own in found:
+        named = {columns[column]: levels[column][level] for column, level in own.conditions.items()}
+        shown.append(_subgroup(named, own, target, settings.confidence, tried))
     count = counted(len(shown), "stands", "stand") if shown else "none stands"
     verdict = (
         f"Of {counted(tried, 'subgroup')} tried, each of at least {least:,.0f} rows, "

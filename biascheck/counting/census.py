@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from biascheck.counting.cells import Cells, Coded
-from biascheck.counting.counts import Counts, Points, ScoreCells, Wins
+from biascheck.counting.counts import Counts, ScoreCells, Wins
 from biascheck.counting.histogram import widened, width_of
 from biascheck.counting.meaning import Groups, Vocabulary, grouping, spellings_in
 from biascheck.counting.plan import OUTCOMES
@@ -94,11 +94,12 @@ class Census:
         )
         scores, score_segment = self._scores(facet)
         points, point_segment = self.features.points(facet) if self.features else (None, np.zeros(0, int))
-        wins = self.wins.get((facet, None))
-        yield whole._replace(scores=scores, points=points, wins=wins[1] if wins else None)
+        _, wins = self.wins.get((facet, None), (None, None))
+        whole = whole._replace(scores=scores, points=points, wins=wins)
+        yield whole
         chosen = map(self._rows_by_segment, (self.meaning("segment", cells.keys), score_segment, point_segment))
         for at, (cell_rows, score_rows, point_rows) in enumerate(zip(*chosen, strict=True)):
-            yield _narrowed(whole, cell_rows, scores, score_rows, points, point_rows, self.wins.get((facet, at)))
+            yield whole.narrowed(cell_rows, score_rows, point_rows, self.wins.get((facet, at)))
 
     def _rows_by_segment(self, segment: Ints) -> list[Ints]:
         order = np.argsort(segment, kind="stable")
@@ -128,45 +129,3 @@ class Census:
             low_is_positive=self.plan.low_scores_are_positive,
         )
         return scores, self.meaning("segment", cells.keys)[known]
-
-
-def _narrowed(
-    whole: Counts,
-    rows: Ints,
-    scores: ScoreCells | None,
-    score_rows: Ints,
-    points: Points | None,
-    point_rows: Ints,
-    wins: tuple[Ints, Wins] | None,
-) -> Counts:
-    """The counts of some cells, with only the groups that occur in them."""
-    present = np.setdiff1d(whole.group[rows], len(whole.groups))
-
-    def renumbered(group: Ints) -> Ints:
-        return np.searchsorted(present, group)
-
-    if scores is not None:
-        scores = scores._replace(
-            group=renumbered(scores.group[score_rows]),
-            label=scores.label[score_rows],
-            bin=scores.bin[score_rows],
-            sums=scores.sums[:, score_rows],
-        )
-    if points is not None:
-        points = Points(
-            points.features[point_rows],
-            renumbered(points.group[point_rows]),
-            points.prediction[point_rows],
-            points.versus[point_rows],
-            points.sums[:, point_rows],
-        )
-    return whole._replace(
-        groups=[whole.groups[at] for at in present],
-        parts=[whole.parts[at] for at in present],
-        group=renumbered(whole.group[rows]),
-        sums=whole.sums[:, rows],
-        scores=scores,
-        points=points,
-        wins=Wins(*(own[np.searchsorted(wins[0], present)] for own in wins[1])) if wins else None,
-        **{name: getattr(whole, name)[rows] for name in ("stratum", "label_class", *OUTCOMES)},
-    )

@@ -77,6 +77,48 @@ class Counts(NamedTuple):
         everyone = np.zeros_like(self.group)
         return self._replace(groups=["all rows"], parts=[()], group=everyone, scores=None, wins=None, points=None)
 
+    def narrowed(self, rows: Ints, score_rows: Ints, point_rows: Ints, ranked: tuple[Ints, Wins] | None) -> "Counts":
+        """Some of the cells, with only the groups that occur in them. `ranked` is some groups, and their wins there."""
+        present = np.setdiff1d(self.group[rows], len(self.groups))
+
+        def renumbered(group: Ints) -> Ints:
+            return np.searchsorted(present, group)
+
+        scores, points, wins = self.scores, self.points, None
+        if scores is not None:
+            scores = scores._replace(
+                group=renumbered(scores.group[score_rows]),
+                label=scores.label[score_rows],
+                bin=scores.bin[score_rows],
+                sums=scores.sums[:, score_rows],
+            )
+        if points is not None:
+            points = Points(
+                features=points.features[point_rows],
+                group=renumbered(points.group[point_rows]),
+                prediction=points.prediction[point_rows],
+                versus=points.versus[point_rows],
+                sums=points.sums[:, point_rows],
+            )
+        if ranked:
+            groups, all_wins = ranked
+            places = np.searchsorted(groups, present)
+            wins = Wins(all_wins.own[places], all_wins.rest[places])
+        return self._replace(
+            groups=[self.groups[at] for at in present],
+            parts=[self.parts[at] for at in present],
+            group=renumbered(self.group[rows]),
+            stratum=self.stratum[rows],
+            label_class=self.label_class[rows],
+            label=self.label[rows],
+            prediction=self.prediction[rows],
+            versus=self.versus[rows],
+            sums=self.sums[:, rows],
+            scores=scores,
+            wins=wins,
+            points=points,
+        )
+
     def on_shared_rows(self) -> "tuple[Counts, Counts]":
         """These counts for the model and for the second one, each only where both have a prediction."""
 

@@ -3,70 +3,28 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import combinations, islice
+from itertools import combinations
 
 import numpy as np
 
-from biascheck.counting.cells import Coded, encode
+from biascheck.counting.cells import Coded
 from biascheck.counting.census import Census, stacked_sums
-from biascheck.counting.meaning import grouping
-from biascheck.counting.numbers import NotNumeric, to_numbers
-from biascheck.counting.plan import Key, survey_decimal
-from biascheck.counting.rows import Rows, cut
+from biascheck.counting.levels import find_quantities, levels_of, rounded_down
+from biascheck.counting.rows import Rows
 from biascheck.counting.spill import Spill
 from biascheck.errors import InputError, quoted
-from biascheck.settings.values import Bins
 from biascheck.sources.arrays import Floats, Ints
 from biascheck.sources.source import Batch, Source
-from biascheck.spelling import MISSING, as_number, canonical
 
 MOST_CONDITIONS = 3
 MOST_COLUMNS = 30
 MOST_CELLS = 3_000_000
 MOST_VALUES = 50_000
-# Of a column's values, the commonest are searched.
-VALUES_SEARCHED = 60
-# A numeric column with more values than this is cut into ranges.
-FEW_NUMBERS = 10
-RANGES = 4
-DIGITS = 4
+SUMS = ("people", "weight", "square")
 
 Columns = tuple[int, ...]
 # A subgroup: for each of some columns, one of its levels.
 Conditions = dict[int, int]
-
-
-def _rounded(numbers: Floats) -> Coded:
-    """Rounded down to a few digits, which bounds the distinct values and keeps any such cut exact."""
-    with np.errstate(all="ignore"):
-        scale = 10.0 ** (DIGITS - 1 - np.floor(np.log10(np.abs(numbers))))
-        scaled = np.floor(np.round(numbers * scale, 9))
-        rounded = np.where(numbers == 0, 0, np.where(scale >= 1, scaled / scale, scaled * np.round(1 / scale)))
-    values, codes = np.unique(rounded, return_inverse=True)
-    return Coded(codes, ["" if value != value else value for value in values.tolist()])
-
-
-def _is_quantity(values: Sequence[str]) -> bool:
-    """Numbers with leading zeros are codes."""
-    known = [value.strip() for value in values if canonical(value) not in MISSING]
-    return len(known) > FEW_NUMBERS and not any(value[:1] == "0" and value[1:2].isdigit() for value in known)
-
-
-def _ranges(column: str, numbers: Floats, people: Floats) -> Bins:
-    """Cuts near the quartiles, each with as few digits as keeps it within 3 points of its share."""
-    order = np.argsort(numbers)[: np.count_nonzero(~np.isnan(numbers))]
-    values, below = numbers[order], np.append(0, np.cumsum(people[order])) / people[order].sum()
-    edges = set()
-    for share in np.arange(1, RANGES) / RANGES:
-        at = 1 + int(np.abs(below[1:-1] - share).argmin()) if len(values) > 1 else 0
-        options = [float(f"{values[at]:.{digits}g}") for digits in range(1, DIGITS + 1)]
-        near = (
-            edge
-            for edge in options
-            if edge > values[0] and abs(below[np.searchsorted(values, edge)] - below[at]) <= 0.03
-        )
-        edges.add(next(near, options[-1]))
-    return Bins(column, tuple(sorted(edges)))
 
 
 class Subgroups:
@@ -79,40 +37,19 @@ class Subgroups:
         for run in spill.runs():
             for at, own in enumerate(people):
                 own += np.bincount(run[str(at)], None if self.is_plain else run["people"], len(own))
-        found = [self._levels(census, key, spill.values(str(at)), people[at]) for at, key in enumerate(self.keys)]
+        found = [levels_of(census.plan, key, spill.values(str(at)), people[at]) for at, key in enumerate(self.keys)]
         self.levels = [names for names, _ in found]
         self._level_of = [places.astype(np.int32) for _, places in found]
         self.widest = list(combinations(range(len(found)), min(MOST_CONDITIONS, len(found))))
         if sum(math.prod(self._shape(columns)) for columns in self.widest) > MOST_CELLS:
             raise InputError(f"--search would try more than the limit of {MOST_CELLS:,} subgroups. Name fewer columns.")
 
-    def _levels(self, census: Census, key: Key, values: list[str | float], people: Floats) -> tuple[list[str], Ints]:
-        numbers = [value if isinstance(value, float) else as_number(value) for value in values]
-        texts = [value for value in values if isinstance(value, str)]
-        all_numeric = all(
-            number is not None or canonical(str(value)) in MISSING
-            for value, number in zip(values, numbers, strict=True)
-        )
-        coded = Coded(np.arange(len(values)), values)
-        if not key.cut and all_numeric and (len(texts) < len(values) or _is_quantity(texts)):
-            known = np.array(numbers, float)
-            ranges = _ranges(key.column, known, people)
-            key, coded = key._replace(cut=ranges), cut(known, ranges)
-        totals = np.bincount(coded.codes, people, len(coded.values)).tolist()
-        words = grouping(
-            census.plan, key, {value: total for value, total in zip(coded.values, totals, strict=True) if total}
-        )
-        searched = np.sort(np.argsort(np.negative(words.people), kind="stable")[:VALUES_SEARCHED])
-        places = np.full(len(words.names) + 1, len(searched))
-        places[searched] = np.arange(len(searched))
-        return [words.names[at] for at in searched], places[words.of(coded)]
-
     def _shape(self, columns: Columns) -> list[int]:
         return [len(self.levels[column]) + 1 for column in columns]
 
     def count(self, within: Conditions | None = None, outside: Sequence[Conditions] = ()) -> dict[Columns, Floats]:
         """For each set of columns, sums by their levels and then by miss or hit."""
-        names = [None] if self.is_plain else ["people", "weight", "square"]
+        names: Sequence[str | None] = [None] if self.is_plain else SUMS
         tables = {columns: np.zeros((len(names), *self._shape(columns), 2)) for columns in self.widest}
         for run in self.spill.runs():
             levels = [places[run[str(at)]] for at, places in enumerate(self._level_of)]
@@ -159,7 +96,7 @@ def subgroups(source: Source, census: Census, hits: Callable[[Ints], Ints]) -> I
     plan, roles = census.plan, census.plan.present("label", "prediction")
     if len(plan.search) > MOST_COLUMNS:
         raise InputError(f"--search takes at most {MOST_COLUMNS} columns.")
-    quantities = _quantities(source, census)
+    quantities = find_quantities(source, plan)
     plan = plan._replace(decimals={**plan.decimals, **quantities})
     numeric = [key.column for key in plan.search if key.cut or key.column in quantities]
     wanted = plan.wanted(roles, numeric)
@@ -171,17 +108,12 @@ def subgroups(source: Source, census: Census, hits: Callable[[Ints], Ints]) -> I
         hit = hits(3 * census.meaning("label", cells.keys) + census.meaning("prediction", cells.keys))
         kept = hit >= 0
         keys = [
-            _rounded(rows.numbers(key.column)) if key.column in quantities else rows.key(key) for key in plan.search
+            rounded_down(rows.numbers(key.column)) if key.column in quantities else rows.key(key) for key in plan.search
         ]
-        sums = (
-            zip(("people", "weight", "square"), stacked_sums(cells)[:, kept], strict=True)
-            if plan.people or plan.weight
-            else ()
-        )
-        spill.append(
-            {str(at): Coded(key.codes[kept], key.values) for at, key in enumerate(keys)},
-            {"hit": hit[kept], **dict(sums)},
-        )
+        numbers: dict[str, Ints | Floats] = {"hit": hit[kept]}
+        if plan.people or plan.weight:
+            numbers.update(zip(SUMS, stacked_sums(cells)[:, kept], strict=True))
+        spill.append({str(at): Coded(key.codes[kept], key.values) for at, key in enumerate(keys)}, numbers)
         for at, key in enumerate(plan.search):
             if key.column not in quantities and spill.distinct(str(at)) > MOST_VALUES:
                 raise InputError(
@@ -191,19 +123,3 @@ def subgroups(source: Source, census: Census, hits: Callable[[Ints], Ints]) -> I
 
     with Spill() as spill:
         yield Subgroups(census, spill) if source.fold(wanted, hold, int.__add__) else None
-
-
-def _quantities(source: Source, census: Census) -> dict[str, str | None]:
-    """The columns whose first rows show many numbers, with their decimal marks."""
-    plan, found = census.plan, {}
-    columns = [key.column for key in plan.search if not key.cut]
-    for batch in islice(source.batches(dict.fromkeys(columns, "text")), 1 if columns else 0):
-        for column in columns:
-            sample = batch[column].slice(0, 2000)
-            if _is_quantity(encode(sample).used().values):
-                try:
-                    to_numbers(batch[column], column, ".", plan.missing)
-                except NotNumeric:
-                    continue
-                found[column] = survey_decimal(source, plan, column)
-    return found
