@@ -1,285 +1,36 @@
-"""Every metric, row by row, from its definition. It shares no code with the product.
-
-A new metric needs an entry in `ORACLE`, and one in `FAVOURED` if it has a direction.
-"""
+"""What each metric must give: its formula, and whom it favours. A new metric needs one entry in `EXPECTED`."""
 
 import math
-from collections import defaultdict
-from typing import NamedTuple
 
-
-class Case(NamedTuple):
-    """`g` and `r` are the rows of a group and of its reference, a row for each person."""
-
-    g: list
-    r: list
-    # The other groups that meet the least size, or None if this one does not.
-    rivals: list | None
-    # All rows with a known facet.
-    everyone: list
-    adverse: bool = False
-    clarify: bool = False
-    has_predictions: bool = True
-
-
-def over(top, bottom):
-    return top / bottom if bottom else math.copysign(math.inf, top) if top and not math.isnan(top) else math.nan
-
-
-def having(rows, *fields):
-    return [row for row in rows if row.weight and all(getattr(row, field) is not None for field in fields)]
-
-
-def total(rows):
-    return math.fsum(row.weight for row in rows)
-
-
-def mean(rows, value):
-    return over(math.fsum(row.weight * value(row) for row in rows), total(rows))
-
-
-def grouped(rows, key):
-    found = defaultdict(list)
-    for row in rows:
-        found[key(row)].append(row)
-    return found
-
-
-def of_matrix(formula):
-    def measure(rows):
-        cells = grouped(having(rows, "y", "prediction"), lambda row: (row.y, row.prediction))
-        return formula(*(total(cells[cell]) for cell in ((1, 1), (1, 0), (0, 1), (0, 0))))
-
-    return measure
-
-
-RATES = {
-    "base_rate": lambda rows: mean(having(rows, "y"), lambda row: row.y),
-    "selection_rate": lambda rows: mean(having(rows, "prediction"), lambda row: row.prediction),
-    "accuracy": of_matrix(lambda tp, fn, fp, tn: over(tp + tn, tp + fn + fp + tn)),
-    "error_rate": of_matrix(lambda tp, fn, fp, tn: over(fn + fp, tp + fn + fp + tn)),
-    "balanced_accuracy": of_matrix(lambda tp, fn, fp, tn: (over(tp, tp + fn) + over(tn, tn + fp)) / 2),
-    "recall": of_matrix(lambda tp, fn, fp, tn: over(tp, tp + fn)),
-    "specificity": of_matrix(lambda tp, fn, fp, tn: over(tn, tn + fp)),
-    "precision": of_matrix(lambda tp, fn, fp, tn: over(tp, tp + fp)),
-    "npv": of_matrix(lambda tp, fn, fp, tn: over(tn, tn + fn)),
-    "fpr": of_matrix(lambda tp, fn, fp, tn: over(fp, fp + tn)),
-    "fnr": of_matrix(lambda tp, fn, fp, tn: over(fn, fn + tp)),
-    "fdr": of_matrix(lambda tp, fn, fp, tn: over(fp, fp + tp)),
-    "for": of_matrix(lambda tp, fn, fp, tn: over(fn, fn + tn)),
-    "f1": of_matrix(lambda tp, fn, fp, tn: over(2 * tp, 2 * tp + fp + fn)),
-}
-
-
-def own(rate):
-    return lambda case: rate(case.g)
-
-
-def g_less_r(rate):
-    return lambda case: rate(case.g) - rate(case.r)
-
-
-def r_less_g(rate):
-    return lambda case: rate(case.r) - rate(case.g)
-
-
-def g_over_r(rate):
-    return lambda case: over(rate(case.g), rate(case.r))
-
-
-def favourable_rate(case, rows):
-    field = "prediction" if case.has_predictions else "y"
-    return mean(having(rows, field), lambda row: getattr(row, field) != case.adverse)
-
-
-def impact_ratio(case):
-    rate = favourable_rate(case, case.g)
-    others = [other for rows in case.rivals or () if not math.isnan(other := favourable_rate(case, rows))]
-    return over(rate, max(rate, *others)) if others else math.nan
-
-
-def shortfall(case):
-    decided = sum((row.prediction if case.has_predictions else row.y) is not None for row in case.g)
-    lacking = decided * (favourable_rate(case, case.r) - favourable_rate(case, case.g))
-    return 0 if lacking < 0 else lacking
-
-
-def equalized_odds(case):
-    gaps = [abs(g_less_r(RATES[id])(case)) for id in ("recall", "fpr")]
-    return math.nan if math.isnan(sum(gaps)) else max(gaps)
-
-
-def of_classes(formula):
-    """`formula` takes each class's share in the reference and in the group."""
-
-    def measure(case):
-        sides = [having(rows, "y") for rows in (case.r, case.g)]
-        classes = [grouped(rows, lambda row: row.y if case.clarify else row.label) for rows in sides]
-        if not all(sides):
-            return math.nan
-        names = {*classes[0], *classes[1]}
-        return formula(
-            [[total(own[name]) / total(rows) for own, rows in zip(classes, sides, strict=True)] for name in names]
-        )
-
-    return measure
-
-
-def kl(pairs):
-    return sum(p * math.log(over(p, q)) for p, q in pairs if p)
-
-
-def js(pairs):
-    return (kl([(p, (p + q) / 2) for p, q in pairs]) + kl([(q, (p + q) / 2) for p, q in pairs])) / 2
-
-
-def tables(case, field):
-    """Each stratum's weights: the group's positives and negatives, then the reference's."""
-    sides = [
-        grouped(having(rows, field, "stratum"), lambda row: (row.stratum, getattr(row, field))) for rows in case[:2]
-    ]
-    strata = {stratum for side in sides for stratum, _ in side}
-    return [[total(side[stratum, outcome]) for side in sides for outcome in (1, 0)] for stratum in strata]
-
-
-def compares(a, b, c, d):
-    return all((a + b, c + d, a + c, b + d))
-
-
-def disparity(field):
-    def measure(case):
-        strata = [table for table in tables(case, field) if case.clarify or compares(*table)]
-        if not (any(a + b for a, b, _, _ in strata) and any(c + d for _, _, c, d in strata)):
-            return math.nan
-        sums = sum((a + b + c + d) * ((b and b / (b + d)) - (a and a / (a + c))) for a, b, c, d in strata)
-        return sums / sum(map(sum, strata))
-
-    return measure
-
-
-def odds_ratio(case):
-    strata = tables(case, "prediction" if case.has_predictions else "y")
-    return over(
-        sum(a * d / (a + b + c + d) for a, b, c, d in strata), sum(b * c / (a + b + c + d) for a, b, c, d in strata)
-    )
-
-
-def flip_test(case):
-    group, reference, everyone = (having(rows, "prediction", "x", "kind") for rows in (case.g, case.r, case.everyone))
-    if not (group and reference):
-        return math.nan
-    kinds = sorted({row.kind for row in everyone})
-    # Two values make one column, as 0 and 1 would.
-    columns = [lambda row: row.x, *(lambda row, kind=kind: row.kind == kind for kind in kinds[len(kinds) == 2 :])]
-    spreads = [1 if case.clarify else _deviation([column(row) for row in everyone]) for column in columns]
-
-    def place(row):
-        return [column(row) / spread for column, spread in zip(columns, spreads, strict=True) if spread]
-
-    places = [place(other) for other in reference]
-
-    def flip(row):
-        here = place(row)
-        distances = [math.dist(here, there) for there in places]
-        last = sorted(distances)[4 if len(reference) >= 10 else 0]
-        near = [other for other, distance in zip(reference, distances, strict=True) if distance <= last + 1e-10]
-        similar = mean(near, lambda other: other.prediction)
-        if case.clarify:
-            similar = row.prediction if math.isclose(similar, 0.5) else round(similar)
-        return row.prediction - similar
-
-    return mean(group, flip)
-
-
-def _deviation(values):
-    middle = math.fsum(values) / len(values)
-    return math.sqrt(sum((value - middle) ** 2 for value in values) / len(values)) * (len(set(values)) > 1)
-
-
-def entropy(case):
-    rows = having(case.g, "y", "prediction")
-    usual = mean(rows, lambda row: row.prediction - row.y + 1)
-    return mean(rows, lambda row: over(row.prediction - row.y + 1, usual) ** 2 - 1) / 2
-
-
-def mean_score(rows):
-    scores = {row.score for row in having(rows, "score")}
-    return scores.pop() if len(scores) == 1 else mean(having(rows, "score"), lambda row: row.score)
-
-
-def smd(case):
-    squares = freedom = 0
-    for rows in (having(case.g, "score"), having(case.r, "score")):
-        size, middle = over(total(rows) ** 2, sum(row.weight**2 for row in rows)), mean_score(rows)
-        squares += size * mean(rows, lambda row, middle=middle: (row.score - middle) ** 2)
-        freedom += size - 1
-    return over(g_less_r(mean_score)(case), math.sqrt(squares and squares / freedom))
-
-
-def auc(rows):
-    by_label = grouped(having(rows, "y", "score"), lambda row: row.y)
-
-    def beaten(positive):
-        return mean(by_label[0], lambda row: (row.score < positive.score) + (row.score == positive.score) / 2)
-
-    return mean(by_label[1], beaten)
-
-
-def calibration_error(rows):
-    rows = having(rows, "y", "score")
-    tenths = grouped(rows, lambda row: min(int(round(row.score * 10, 9)), 9)).values()
-    return over(sum(total(own) * abs(mean(own, lambda row: row.y - row.score)) for own in tenths), total(rows))
-
-
-ERROR_TYPES = of_matrix(lambda tp, fn, fp, tn: over(fn, fp))
-ORACLE = {
-    **{id: own(rate) for id, rate in RATES.items()},
-    **{f"{id}_gap": g_less_r(rate) for id, rate in RATES.items()},
-    **{f"{id}_ratio": g_over_r(rate) for id, rate in RATES.items()},
-    "impact_ratio": impact_ratio,
-    "shortfall": shortfall,
-    "equalized_odds": equalized_odds,
-    "mh_odds_ratio": odds_ratio,
-    "CI": lambda case: (total(case.r) - total(case.g)) / total(case.r + case.g) if total(case.r) else math.nan,
-    "DPL": r_less_g(RATES["base_rate"]),
-    "KL": of_classes(kl),
-    "JS": of_classes(js),
-    "LP": of_classes(lambda pairs: math.hypot(*(p - q for p, q in pairs))),
-    "TVD": of_classes(lambda pairs: sum(abs(p - q) for p, q in pairs) / 2),
-    "KS": of_classes(lambda pairs: max(abs(p - q) for p, q in pairs)),
-    "CDDL": disparity("y"),
-    "DPPL": r_less_g(RATES["selection_rate"]),
-    "DI": g_over_r(RATES["selection_rate"]),
-    "CDDPL": disparity("prediction"),
-    "FT": flip_test,
-    "AD": r_less_g(RATES["accuracy"]),
-    "RD": r_less_g(RATES["recall"]),
-    "SD": g_less_r(RATES["specificity"]),
-    "DAR": r_less_g(RATES["precision"]),
-    "DRR": g_less_r(RATES["npv"]),
-    "DCA": r_less_g(of_matrix(lambda tp, fn, fp, tn: over(tp + fn, tp + fp))),
-    "DCR": g_less_r(of_matrix(lambda tp, fn, fp, tn: over(tn + fp, tn + fn))),
-    "TE": g_less_r(ERROR_TYPES),
-    "GE": entropy,
-    "mean_score": own(mean_score),
-    "smd": smd,
-    "auc": own(auc),
-    "brier": own(lambda rows: mean(having(rows, "y", "score"), lambda row: (row.score - row.y) ** 2)),
-    "calibration_error": own(calibration_error),
-    "vertex.specificity_difference": r_less_g(RATES["specificity"]),
-    "vertex.error_type_ratio_difference": r_less_g(ERROR_TYPES),
-}
-SAME_AS = {
-    "vertex.population_size_difference": "CI",
-    "vertex.DPPTL": "DPL",
-    "vertex.accuracy_difference": "AD",
-    "vertex.DPPPL": "DPPL",
-    "vertex.recall_difference": "RD",
-}
-ORACLE |= {id: ORACLE[other] for id, other in SAME_AS.items()}
+from tests.metrics.formulas import (
+    RATES,
+    auc,
+    brier,
+    calibration_error,
+    class_imbalance,
+    disparity,
+    entropy,
+    equalized_odds,
+    flip_test,
+    g_less_r,
+    g_over_r,
+    impact_ratio,
+    js,
+    kl,
+    mean_score,
+    odds_ratio,
+    of_classes,
+    of_matrix,
+    over,
+    own,
+    r_less_g,
+    shortfall,
+    smd,
+)
 
 # Whom a value above parity, or above the reference's own, favours: if positive is good, and if it is adverse.
 G, R = "group", "reference"
+NEITHER = (None, None)
 _BY_RATE = {
     **dict.fromkeys(("base_rate", "selection_rate"), (G, R)),
     **dict.fromkeys(("accuracy", "balanced_accuracy", "f1"), (G, G)),
@@ -289,14 +40,55 @@ _BY_RATE = {
     "specificity": (None, G),
     "fpr": (None, R),
 }
-FAVOURED = {
-    **{id + end: parties for id, parties in _BY_RATE.items() for end in ("", "_gap", "_ratio")},
-    **dict.fromkeys(("DI", "FT", "DCA", "DCR", "mh_odds_ratio", "mean_score", "smd"), (G, R)),
-    **dict.fromkeys(("DPL", "CDDL", "DPPL", "CDDPL"), (R, G)),
-    **dict.fromkeys(("CI", "AD", "shortfall", "brier", "calibration_error"), (R, R)),
-    **dict.fromkeys(("auc", "impact_ratio"), (G, G)),
-    "RD": (R, None),
-    "SD": (None, G),
-    "vertex.specificity_difference": (None, R),
+ERROR_TYPES = of_matrix(lambda tp, fn, fp, tn: over(fn, fp))
+
+EXPECTED = {
+    **{
+        id + ending: (compared(rate), _BY_RATE.get(id, NEITHER))
+        for id, rate in RATES.items()
+        for ending, compared in (("", own), ("_gap", g_less_r), ("_ratio", g_over_r))
+    },
+    "impact_ratio": (impact_ratio, (G, G)),
+    "shortfall": (shortfall, (R, R)),
+    "equalized_odds": (equalized_odds, NEITHER),
+    "mh_odds_ratio": (odds_ratio, (G, R)),
+    "CI": (class_imbalance, (R, R)),
+    "DPL": (r_less_g(RATES["base_rate"]), (R, G)),
+    "KL": (of_classes(kl), NEITHER),
+    "JS": (of_classes(js), NEITHER),
+    "LP": (of_classes(lambda pairs: math.hypot(*(p - q for p, q in pairs))), NEITHER),
+    "TVD": (of_classes(lambda pairs: sum(abs(p - q) for p, q in pairs) / 2), NEITHER),
+    "KS": (of_classes(lambda pairs: max(abs(p - q) for p, q in pairs)), NEITHER),
+    "CDDL": (disparity("y"), (R, G)),
+    "DPPL": (r_less_g(RATES["selection_rate"]), (R, G)),
+    "DI": (g_over_r(RATES["selection_rate"]), (G, R)),
+    "CDDPL": (disparity("prediction"), (R, G)),
+    "FT": (flip_test, (G, R)),
+    "AD": (r_less_g(RATES["accuracy"]), (R, R)),
+    "RD": (r_less_g(RATES["recall"]), (R, None)),
+    "SD": (g_less_r(RATES["specificity"]), (None, G)),
+    "DAR": (r_less_g(RATES["precision"]), NEITHER),
+    "DRR": (g_less_r(RATES["npv"]), NEITHER),
+    "DCA": (r_less_g(of_matrix(lambda tp, fn, fp, tn: over(tp + fn, tp + fp))), (G, R)),
+    "DCR": (g_less_r(of_matrix(lambda tp, fn, fp, tn: over(tn + fp, tn + fn))), (G, R)),
+    "TE": (g_less_r(ERROR_TYPES), NEITHER),
+    "GE": (entropy, NEITHER),
+    "mean_score": (own(mean_score), (G, R)),
+    "smd": (smd, (G, R)),
+    "auc": (own(auc), (G, G)),
+    "brier": (own(brier), (R, R)),
+    "calibration_error": (own(calibration_error), (R, R)),
+    "vertex.specificity_difference": (r_less_g(RATES["specificity"]), (None, R)),
+    "vertex.error_type_ratio_difference": (r_less_g(ERROR_TYPES), NEITHER),
 }
-FAVOURED |= {id: FAVOURED[other] for id, other in SAME_AS.items()}
+SAME_AS = {
+    "vertex.population_size_difference": "CI",
+    "vertex.DPPTL": "DPL",
+    "vertex.accuracy_difference": "AD",
+    "vertex.DPPPL": "DPPL",
+    "vertex.recall_difference": "RD",
+}
+EXPECTED |= {id: EXPECTED[other] for id, other in SAME_AS.items()}
+
+ORACLE = {id: formula for id, (formula, _) in EXPECTED.items()}
+FAVOURED = {id: parties for id, (_, parties) in EXPECTED.items() if parties != NEITHER}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import biascheck
-from tests.metrics.oracle import Case, favourable_rate, grouped
+from tests.metrics.formulas import Case, favourable_rate, grouped
 
 
 class Row(NamedTuple):

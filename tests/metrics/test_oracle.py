@@ -3,7 +3,8 @@ import math
 import pytest
 
 from biascheck.metrics import CATALOGUE
-from tests.metrics.oracle import FAVOURED, ORACLE, Case
+from tests.metrics.formulas import Case
+from tests.metrics.oracle import FAVOURED, ORACLE
 from tests.metrics.rows import audited, by_group, cases, close, numbers, one_by_one, random_rows, table_of
 
 WEIGHTS = (0, 0.1, 0.7, 1, 2.5, 40)

@@ -11,8 +11,9 @@ from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 
 from biascheck.metrics import CATALOGUE
-from tests.metrics import oracle
-from tests.metrics.oracle import FAVOURED, ORACLE, having
+from tests.metrics import formulas
+from tests.metrics.formulas import having
+from tests.metrics.oracle import FAVOURED, ORACLE
 from tests.metrics.rows import Row, audited, by_group, cases, close, numbers, one_by_one, random_rows, table_of
 from tests.metrics.test_oracle import assert_agrees
 
@@ -81,7 +82,7 @@ def test_swapping_two_groups_mirrors_the_value_and_its_interval(rows):
         metric, second = CATALOGUE[id], groups[1].metrics[id]
         if metric.parity is None or id in ("KL", "FT", "impact_ratio", "shortfall"):
             continue
-        mirror = partial(oracle.over, 1) if metric.is_ratio else abs if metric.range[0] == 0 else lambda value: -value
+        mirror = partial(formulas.over, 1) if metric.is_ratio else abs if metric.range[0] == 0 else lambda value: -value
         assert mirror(first.value) == close(second.value), id
         assert (first.p_value or 0) == close(second.p_value or 0, 1e-3), id
         if first.interval and second.interval:
@@ -151,9 +152,9 @@ def is_true(reason, id, case, sides, named):
     """Whether the rows bear the reason out. One that this cannot read is not true."""
     reason, ignores_weightless, _ = reason.partition(" (rows of weight 0 do not count)")
     sides = {name: having(rows) if ignores_weightless else rows for name, rows in sides.items()}
-    rate = oracle.RATES.get("selection_rate" if id == "DI" else id.removesuffix("_ratio"))
-    strata = oracle.tables(case, "y" if id == "CDDL" else "prediction")
-    favourable = [oracle.favourable_rate(case, rows) for rows in case.rivals]
+    rate = formulas.RATES.get("selection_rate" if id == "DI" else id.removesuffix("_ratio"))
+    strata = formulas.tables(case, "y" if id == "CDDL" else "prediction")
+    favourable = [formulas.favourable_rate(case, rows) for rows in case.rivals]
 
     def lacks(name, noun, among=""):
         return not any(map(LACKS[noun], _both(sides[name]) if among else sides[name]))
@@ -168,7 +169,7 @@ def is_true(reason, id, case, sides, named):
         r"the .+ is 0 for both (\w+) and (.+)": lambda *names: all(rate(sides[name]) == 0 for name in names),
         r"the .+ of (.+) is 0": lambda name: rate(sides[name]) == 0,
         r"(.+) has a class of label that (\w+) lacks": lambda *_: math.isinf(ORACLE["KL"](case)),
-        r"no stratum holds both outcomes, and both .+": lambda: not any(oracle.compares(*own) for own in strata),
+        r"no stratum holds both outcomes, and both .+": lambda: not any(formulas.compares(*own) for own in strata),
         r"no stratum has a negative in \w+ beside a positive in .+": lambda: not any(b * c for _, b, c, _ in strata),
         r"the scores do not vary within (\w+) or (.+)": lambda *names: all(
             len({row.score for row in having(sides[name], "score")}) == 1 for name in names
