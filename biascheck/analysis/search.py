@@ -17,6 +17,7 @@ from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import choose
 from biascheck.metrics.comparison import Region, in_region
 from biascheck.metrics.estimate import FEW_ROWS, wilson
+from biascheck.metrics.metric import ERRORS
 from biascheck.metrics.rates import BASE_RATE, ERROR_RATE, REGIONS, SELECTION_RATE
 from biascheck.metrics.significance import p_of, z_of
 from biascheck.results import Frozen, Search, Subgroup
@@ -25,7 +26,6 @@ from biascheck.sources.arrays import Floats, Ints
 from biascheck.sources.source import Source
 
 MOST_SHOWN = 10
-WORSE_WHEN_HIGH = ("error_rate", "fpr", "fnr", "fdr", "for")
 
 
 class Target(NamedTuple):
@@ -62,7 +62,7 @@ def _target(settings: Settings, inputs: frozenset[str]) -> Target:
             f"--search-metric cannot be {quoted(named)}.{suggestion(named, known)} It takes {listing(known, 20)}."
         )
     (metric,), (part, whole) = choose([named], inputs), REGIONS[named]
-    is_harm = named in WORSE_WHEN_HIGH or (settings.adverse and named in (BASE_RATE.id, SELECTION_RATE.id))
+    is_harm = metric.question == ERRORS or (settings.adverse and named in (BASE_RATE.id, SELECTION_RATE.id))
     return Target(named, metric.title.lower(), part if is_harm else tuple(set(whole) - set(part)), whole, is_harm)
 
 

@@ -50,22 +50,8 @@ def of_matrix(formula):
     return measure
 
 
-RATES = {
-    "base_rate": lambda rows: mean(having(rows, "y"), lambda row: row.y),
-    "selection_rate": lambda rows: mean(having(rows, "prediction"), lambda row: row.prediction),
-    "accuracy": of_matrix(lambda tp, fn, fp, tn: over(tp + tn, tp + fn + fp + tn)),
-    "error_rate": of_matrix(lambda tp, fn, fp, tn: over(fn + fp, tp + fn + fp + tn)),
-    "balanced_accuracy": of_matrix(lambda tp, fn, fp, tn: (over(tp, tp + fn) + over(tn, tn + fp)) / 2),
-    "recall": of_matrix(lambda tp, fn, fp, tn: over(tp, tp + fn)),
-    "specificity": of_matrix(lambda tp, fn, fp, tn: over(tn, tn + fp)),
-    "precision": of_matrix(lambda tp, fn, fp, tn: over(tp, tp + fp)),
-    "npv": of_matrix(lambda tp, fn, fp, tn: over(tn, tn + fn)),
-    "fpr": of_matrix(lambda tp, fn, fp, tn: over(fp, fp + tn)),
-    "fnr": of_matrix(lambda tp, fn, fp, tn: over(fn, fn + tp)),
-    "fdr": of_matrix(lambda tp, fn, fp, tn: over(fp, fp + tp)),
-    "for": of_matrix(lambda tp, fn, fp, tn: over(fn, fn + tn)),
-    "f1": of_matrix(lambda tp, fn, fp, tn: over(2 * tp, 2 * tp + fp + fn)),
-}
+recall = of_matrix(lambda tp, fn, fp, tn: over(tp, tp + fn))
+fpr = of_matrix(lambda tp, fn, fp, tn: over(fp, fp + tn))
 
 
 def own(rate):
@@ -102,7 +88,7 @@ def shortfall(case):
 
 
 def equalized_odds(case):
-    gaps = [abs(g_less_r(RATES[id])(case)) for id in ("recall", "fpr")]
+    gaps = [abs(g_less_r(rate)(case)) for rate in (recall, fpr)]
     return math.nan if math.isnan(sum(gaps)) else max(gaps)
 
 

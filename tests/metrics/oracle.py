@@ -1,9 +1,11 @@
-"""What each metric must give: its formula, and whom it favours. A new metric needs one entry in `EXPECTED`."""
+"""What each metric must give: its formula, and whom it favours.
+
+A new metric needs one entry in `EXPECTED`, and a new rate one in `EXPECTED_RATES`.
+"""
 
 import math
 
 from tests.metrics.formulas import (
-    RATES,
     auc,
     brier,
     calibration_error,
@@ -12,11 +14,14 @@ from tests.metrics.formulas import (
     entropy,
     equalized_odds,
     flip_test,
+    fpr,
     g_less_r,
     g_over_r,
+    having,
     impact_ratio,
     js,
     kl,
+    mean,
     mean_score,
     odds_ratio,
     of_classes,
@@ -24,6 +29,7 @@ from tests.metrics.formulas import (
     over,
     own,
     r_less_g,
+    recall,
     shortfall,
     smd,
 )
@@ -31,21 +37,31 @@ from tests.metrics.formulas import (
 # Whom a value above parity, or above the reference's own, favours: if positive is good, and if it is adverse.
 G, R = "group", "reference"
 NEITHER = (None, None)
-_BY_RATE = {
-    **dict.fromkeys(("base_rate", "selection_rate"), (G, R)),
-    **dict.fromkeys(("accuracy", "balanced_accuracy", "f1"), (G, G)),
-    "error_rate": (R, R),
-    "recall": (G, None),
-    "fnr": (R, None),
-    "specificity": (None, G),
-    "fpr": (None, R),
+
+# Each of these also gives its gap and its ratio.
+EXPECTED_RATES = {
+    "base_rate": (lambda rows: mean(having(rows, "y"), lambda row: row.y), (G, R)),
+    "selection_rate": (lambda rows: mean(having(rows, "prediction"), lambda row: row.prediction), (G, R)),
+    "accuracy": (of_matrix(lambda tp, fn, fp, tn: over(tp + tn, tp + fn + fp + tn)), (G, G)),
+    "error_rate": (of_matrix(lambda tp, fn, fp, tn: over(fn + fp, tp + fn + fp + tn)), (R, R)),
+    "balanced_accuracy": (of_matrix(lambda tp, fn, fp, tn: (over(tp, tp + fn) + over(tn, tn + fp)) / 2), (G, G)),
+    "recall": (recall, (G, None)),
+    "specificity": (of_matrix(lambda tp, fn, fp, tn: over(tn, tn + fp)), (None, G)),
+    "precision": (of_matrix(lambda tp, fn, fp, tn: over(tp, tp + fp)), NEITHER),
+    "npv": (of_matrix(lambda tp, fn, fp, tn: over(tn, tn + fn)), NEITHER),
+    "fpr": (fpr, (None, R)),
+    "fnr": (of_matrix(lambda tp, fn, fp, tn: over(fn, fn + tp)), (R, None)),
+    "fdr": (of_matrix(lambda tp, fn, fp, tn: over(fp, fp + tp)), NEITHER),
+    "for": (of_matrix(lambda tp, fn, fp, tn: over(fn, fn + tn)), NEITHER),
+    "f1": (of_matrix(lambda tp, fn, fp, tn: over(2 * tp, 2 * tp + fp + fn)), (G, G)),
 }
+RATES = {id: rate for id, (rate, _) in EXPECTED_RATES.items()}
 ERROR_TYPES = of_matrix(lambda tp, fn, fp, tn: over(fn, fp))
 
 EXPECTED = {
     **{
-        id + ending: (compared(rate), _BY_RATE.get(id, NEITHER))
-        for id, rate in RATES.items()
+        id + ending: (compared(rate), parties)
+        for id, (rate, parties) in EXPECTED_RATES.items()
         for ending, compared in (("", own), ("_gap", g_less_r), ("_ratio", g_over_r))
     },
     "impact_ratio": (impact_ratio, (G, G)),

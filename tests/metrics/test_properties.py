@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from biascheck.metrics import CATALOGUE
 from tests.metrics import formulas
 from tests.metrics.formulas import having
-from tests.metrics.oracle import FAVOURED, ORACLE
+from tests.metrics.oracle import FAVOURED, ORACLE, RATES
 from tests.metrics.rows import Row, audited, by_group, cases, close, numbers, one_by_one, random_rows, table_of
 from tests.metrics.test_oracle import assert_agrees
 
@@ -152,7 +152,7 @@ def is_true(reason, id, case, sides, named):
     """Whether the rows bear the reason out. One that this cannot read is not true."""
     reason, ignores_weightless, _ = reason.partition(" (rows of weight 0 do not count)")
     sides = {name: having(rows) if ignores_weightless else rows for name, rows in sides.items()}
-    rate = formulas.RATES.get("selection_rate" if id == "DI" else id.removesuffix("_ratio"))
+    rate = RATES.get("selection_rate" if id == "DI" else id.removesuffix("_ratio"))
     strata = formulas.tables(case, "y" if id == "CDDL" else "prediction")
     favourable = [formulas.favourable_rate(case, rows) for rows in case.rivals]
 
