@@ -13,7 +13,8 @@ from typing import Any
 from biascheck.api import check_settings, run_audit
 from biascheck.errors import BAD_INPUT, FAULT, InputError
 from biascheck.files import check_outputs, make_folder, write_whole
-from biascheck.render.html import render_index
+from biascheck.render import format_for
+from biascheck.render.batch import render
 from biascheck.results import Batch, BatchEntry
 from biascheck.settings import Settings
 from biascheck.settings.config import python_settings
@@ -47,20 +48,20 @@ def run_batch(data: Paths, settings: Settings, progress: Callable[[int, int], No
         raise InputError("Name the folder for the reports with --out.")
     if given is None or str(STANDARD_INPUT) in given:
         raise InputError("A batch reads files, folders and globs.")
-    # A config file's single outputs and Spark master are meant for `report`.
-    settings = Settings(vars(settings), {"output": (), "spark": None})
+    make_folder(folder)
     check_settings(settings)
+    if settings.spark:
+        raise InputError("A batch runs on this machine's cores. For Spark, use `biascheck report` on each data set.")
     extras = [path for path in (settings.join, settings.baseline) if path]
     files, entries = _find(given, folder, extras)
     jobs = list(zip(files, report_names(files), strict=True))
-    make_folder(folder)
     outputs = [folder / "index.html", *(folder / f"{name}{ending}" for _, name in jobs for ending in ENDINGS)]
-    check_outputs(outputs, [*files, *extras])
-    for entry in _audit_all(jobs, settings, folder):
+    check_outputs([*outputs, *settings.output], [*files, *extras])
+    for entry in _audit_all(jobs, Settings(vars(settings), {"output": ()}), folder):
         entries.append(entry)
         progress(1, len(jobs))
     results = Batch(settings.title or "Bias reports", VERSION, tuple(entries))
-    write_whole({outputs[0]: render_index(results)})
+    write_whole({path: render(results, format_for(path)) for path in (outputs[0], *settings.output)})
     return results
 
 
@@ -122,5 +123,8 @@ def _audit_one(settings: Settings, folder: Path, file: Path, name: str) -> Batch
         return BatchEntry(str(file), name, BAD_INPUT, error=str(error))
     except Exception as error:
         return BatchEntry(str(file), name, FAULT, error=f"This is a fault in biascheck: {error!r}")
-    verdict = report.gate.verdict if report.gate else None
-    return BatchEntry(str(file), name, report.exit_code, rows=report.rows, verdict=verdict, summary=report.summary)
+    entry = BatchEntry(str(file), name, report.exit_code, rows=report.rows, summary=report.summary)
+    if not report.gate:
+        return entry
+    breaches = (f"{check.rule} for {check.subject}: {check.message}" for check in report.gate.needing_attention())
+    return entry._replace(verdict=report.gate.verdict, breach=next(breaches, None) if report.exit_code else None)

@@ -193,13 +193,15 @@ class Highlight(NamedTuple):
     interval: Interval
     p_value: float
     evidence: str
+    favours: Party | None
 
 
 class Summary(NamedTuple):
-    """`verdict` is a sentence on how sure the highlights are, or on why there are none."""
+    """`verdict` says how sure the highlights are, or why there are none. `changes` are since the `--versus` model."""
 
     highlights: tuple[Highlight, ...]
     verdict: str
+    changes: tuple[str, ...] = ()
 
 
 class Subgroup(NamedTuple):
@@ -354,6 +356,7 @@ class BatchEntry(NamedTuple):
     rows: int = 0
     verdict: Verdict | None = None
     summary: Summary | None = None
+    breach: str | None = None
     error: str | None = None
 
 

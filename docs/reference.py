@@ -6,6 +6,7 @@ from pathlib import Path
 
 from biascheck.metrics import CATALOGUE, SETS, SUPPLIES
 from biascheck.metrics.readings import definition
+from biascheck.metrics.vendors import CLARIFY
 from biascheck.render.catalogue import NOTATION, facts, is_derived, starting_points
 from biascheck.settings import OPTIONS
 
@@ -33,8 +34,8 @@ A **group** is one value of a facet. Its **reference** is by default every other
 """
 
 OPTIONS_INTRODUCTION = """
-`biascheck report` and `biascheck batch` take these options. `--out` is for `batch` alone; `--format`, `--output`
-and `--spark` are for `report` alone. A switch is turned off with `--no-`, as in `--no-strict`.
+`biascheck report` and `biascheck batch` take these options. `--out` is for `batch` alone, and `--spark` for
+`report` alone. A switch is turned off with `--no-`, as in `--no-strict`.
 
 In a config file the keys are the long options, and a repeatable option takes a list. The file is `--config FILE`,
 else `biascheck.toml`, else `[tool.biascheck]` in `pyproject.toml`, in the working folder; `--no-config` reads none.
@@ -63,6 +64,9 @@ def metrics_page() -> Iterator[str]:
         for own in found:
             metric = CATALOGUE[own.id]
             yield f"\n### `{own.id}`: {own.title}\n"
+            if twins := [other.id for other in CLARIFY if other.measure is metric.measure and other is not metric]:
+                yield f"The same as `{twins[0]}`."
+                continue
             rows = facts(own, definition(metric, adverse=True), [SUPPLIES[need] for need in metric.needs])
             yield from (f"- **{item.marker}:** {item.text}" for item in rows.items)
             if f"{own.id}_gap" in definitions:

@@ -9,7 +9,7 @@ from biascheck.analysis.summary import summarise, worst_first
 from biascheck.counting.census import Census
 from biascheck.metrics import CATALOGUE
 from biascheck.metrics.metric import Metric
-from biascheck.metrics.readings import definition
+from biascheck.metrics.readings import definition, on_labels
 from biascheck.results import Frozen, Inputs, Results, Segment
 from biascheck.version import VERSION
 
@@ -26,7 +26,9 @@ def assemble(
     whole, *segments = (_segment(scope, metrics) for scope in scopes)
     shown = {metric.id for metric in metrics} | whole.overall.keys()
     definitions = {
-        id: definition(metric, settings.adverse, plan.low_scores_are_positive)
+        id: definition(
+            metric if inputs.prediction else on_labels(metric), settings.adverse, plan.low_scores_are_positive
+        )
         for id, metric in CATALOGUE.items()
         if id in shown
     }

@@ -13,6 +13,7 @@ from biascheck.counting.counts import PEOPLE, Counts
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import CATALOGUE
 from biascheck.metrics.comparison import ABSENT, FN, FP, TN, TP, Comparison
+from biascheck.metrics.estimate import FEW_ROWS
 from biascheck.metrics.impact import eligible_rates
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.rates import RATES
@@ -25,7 +26,7 @@ from biascheck.spelling import name_key
 class FacetAnalysis:
     @quietly
     def __init__(self, counts: Counts, settings: Settings, inputs: frozenset[str], reference: Reference) -> None:
-        self.counts = counts
+        self.counts, self._is_to_highest = counts, reference == Reference(None, "highest")
         self.comparison = Comparison(counts, settings, inputs)
         self.reference = reference.value
         if reference.facet is not None or (reference.value != "rest" and counts.groups):
@@ -50,6 +51,14 @@ class FacetAnalysis:
         if id not in self._measured:
             self._measured[id] = Measured(CATALOGUE[id], self.comparison, self._models)
         return self._measured[id]
+
+    @cached_property
+    def for_summary(self) -> "FacetAnalysis":
+        """No gap to a handful of rows is ever clear, so a tiny highest group would hide every other gap."""
+        own = self.comparison
+        if self._is_to_highest and not (own.people[own.is_reference] >= FEW_ROWS).any():
+            return FacetAnalysis(self.counts, own.settings, own.inputs, Reference(None, "rest"))
+        return self
 
     @cached_property
     def _confusions(self) -> list[list[int]]:

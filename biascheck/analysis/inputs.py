@@ -56,7 +56,10 @@ def _outcome(census: Census, role: str) -> Outcome | None:
 def _lines(census: Census, source: str, outcomes: dict[str, Outcome | None]) -> Iterator[tuple[str, str]]:
     plan, settings = census.plan, census.plan.settings
     people = f", counted by {plan.people}" if plan.people else ""
-    where = f", where {' and '.join(map(str, plan.filters))}" if plan.filters else ""
+    alternatives: dict[object, list[str]] = {}
+    for condition in plan.filters:
+        alternatives.setdefault(condition.family, []).append(str(condition))
+    where = f", where {', and '.join(map(' or '.join, alternatives.values()))}" if plan.filters else ""
     yield "Data", f"{source}: {counted(census.rows, 'row')}{people}{where}"
     for role, outcome in outcomes.items():
         if outcome:

@@ -7,7 +7,7 @@ import numpy as np
 
 from biascheck.counting.counts import WEIGHT
 from biascheck.display import figure, same, told_apart
-from biascheck.metrics.comparison import Comparison, in_region
+from biascheck.metrics.comparison import ABSENT, Comparison, in_region
 from biascheck.metrics.estimate import Estimate, normal
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.paired import Paired, from_cells
@@ -18,6 +18,7 @@ from biascheck.sources.arrays import Floats
 
 # An empty denominator is an ordinary case: it gives NaN or infinity, and a cause says why.
 quietly = np.errstate(all="ignore")
+DEPENDS_ON_COSTS = "; whom that favours depends on what each error costs"
 
 
 class Measured:
@@ -30,7 +31,8 @@ class Measured:
         self.alpha = 1 - comparison.settings.confidence
         self.z = z_of(self.alpha)
         self.estimate = metric.measure(comparison)
-        self.is_exempt = comparison.is_reference & (metric.parity is not None and not metric.ignores_reference)
+        self._uses_reference = metric.parity is not None and not metric.ignores_reference
+        self.is_exempt = comparison.is_reference & self._uses_reference
         self.value = np.where(self.is_exempt, np.nan, self.estimate.value) + 0.0
 
     @cached_property
@@ -100,6 +102,8 @@ class Measured:
     def reason(self, group: int) -> str:
         causes = (text for applies, text in self.estimate.causes if applies[group])
         cause = "{group} is the reference" if self.is_exempt[group] else next(causes, "there are too few rows")
+        if self._uses_reference and self.comparison.partner is not None and self.comparison.partner[group] == ABSENT:
+            return "the reference is absent here, or no group is large enough to be it"
         if not self.is_exempt[group] and self.comparison.once(_has_weightless_rows):
             cause += " (rows of weight 0 do not count)"
         return cause.format_map(self._names(group))
@@ -145,7 +149,7 @@ class Measured:
         if direction and p_value >= self.alpha and value != metric.parity:
             text += ", a gap that could be chance"
         if direction and metric.favours and not party:
-            text += "; whom that favours depends on what each error costs"
+            text += DEPENDS_ON_COSTS
         return f"{text}.", None if self.estimate.is_neutral or value == metric.parity else party
 
     def _change(self, group: int) -> Change | None:

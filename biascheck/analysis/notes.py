@@ -16,11 +16,12 @@ from biascheck.spelling import MISSING, as_number, canonical, is_yes_no
 
 MOST_NAMED = 5
 LOOKS_CONTINUOUS = 20
+LOOKS_UNKNOWN = MISSING | {"unknown", "missing", "not known"}
 
 
 def notes(census: Census, whole: Scope, metrics: Sequence[Metric]) -> Iterator[str]:
     for facet in whole.facets:
-        yield from _reversals(facet)
+        yield from reversals(facet)
     yield from _rows_left_out(census)
     yield from _outcomes(census)
     for facet in whole.facets:
@@ -90,17 +91,27 @@ def _groups(census: Census, facet: FacetAnalysis) -> Iterator[str]:
             edges = ",".join(dict.fromkeys(words.names[at].replace(",", ".") for at in middle))
             yield f"{column} has {len(words.names):,} numeric values. For ranges, use --bins {column}={edges}."
         for value in words.names:
-            if len(value) < 8 and value.lower() in MISSING:
+            if value.lower() in LOOKS_UNKNOWN:
                 yield f"{quoted(value)} is a group of {column}. If it means 'not known', add --missing {quoted(value)}."
+        yield from _abbreviations(column, words.names)
     if unknown := comparison.unknown[PEOPLE].sum():
         yield f"{name} is unknown in {counted(unknown, 'row')}. They are in none of its groups or references."
     if len(comparison) == 1:
         yield f"{name} has only one group, so there is nothing to compare it with."
     if small := [facet.counts.groups[at] for at in np.flatnonzero(comparison.is_small)]:
-        yield f"Under --min-group-size in {name}, so with no impact ratio and no check: {listing(small, MOST_NAMED)}."
+        size = comparison.settings.min_group_size
+        yield f"Under the minimum size of {size} in {name}, so with no impact ratio or check: {listing(small, 40)}."
 
 
-def _reversals(facet: FacetAnalysis) -> Iterator[str]:
+def _abbreviations(column: str, names: Sequence[str]) -> Iterator[str]:
+    for letter in (name for name in names if len(name) == 1 and name.isalpha() and len(names) < LOOKS_CONTINUOUS):
+        words = [name for name in names if len(name) > 3 and name.isalpha() and name[0].lower() == letter.lower()]
+        if len(words) == 1:
+            pool = quoted(f"{column}={letter},{words[0]}")
+            yield f"{listing([letter, *words])} are two groups of {column}. If they mean the same, add --pool {pool}."
+
+
+def reversals(facet: FacetAnalysis) -> Iterator[str]:
     """Simpson's paradox: the pooled gap and the gap within strata point opposite ways."""
     comparison = facet.comparison
     if not {"strata", "decision"} <= comparison.inputs:
@@ -109,11 +120,12 @@ def _reversals(facet: FacetAnalysis) -> Iterator[str]:
     within = facet.measured("mh_odds_ratio")
     turned = np.flatnonzero((np.round(pooled, 12) * np.sign(np.round(within.value - 1, 12))) > 0)
     shown = turned[pooled[turned] > 0] if comparison.is_mirrored else turned[:MOST_NAMED]
+    kind = "adverse" if comparison.settings.adverse else "positive"
     for group in shown:
         overall = "less" if pooled[group] > 0 else "more"
         yield (
             f"Warning: the pooled and the stratified gap point opposite ways (Simpson's paradox). Over all rows, "
-            f"{comparison.name(group)} gets positive {comparison.decision}s {overall} often than "
+            f"{comparison.name(group)} gets {kind} {comparison.decision}s {overall} often than "
             f"{comparison.reference_name(group)}, by {bare_figure(abs(pooled[group]), 'share')} points. "
             f"{within.finding(group).reading}"
         )

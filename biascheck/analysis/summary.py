@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from biascheck.analysis.changes import changes
 from biascheck.analysis.facets import FacetAnalysis, Scope
-from biascheck.analysis.measured import quietly
+from biascheck.analysis.measured import DEPENDS_ON_COSTS, quietly
+from biascheck.analysis.notes import reversals
 from biascheck.display import bare_figure, counted, level_text, p_text
+from biascheck.errors import listing
 from biascheck.metrics.metric import Quantity
 from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
 from biascheck.metrics.scores import MEAN_SCORE
@@ -40,6 +43,11 @@ class Clear(NamedTuple):
     rank: int
     strength: float
 
+    @property
+    def who(self) -> tuple[str, str, bool]:
+        counts = self.gaps.facet.counts
+        return counts.facet, counts.groups[self.group], self.gaps.value[self.group] > 0
+
 
 def _quantities(inputs: frozenset[str]) -> list[Quantity]:
     found = [SELECTION_RATE, FPR, FNR, BASE_RATE] if "prediction" in inputs else [MEAN_SCORE, BASE_RATE]
@@ -48,6 +56,7 @@ def _quantities(inputs: frozenset[str]) -> list[Quantity]:
 
 @quietly
 def _gaps(segment: str | None, facet: FacetAnalysis, quantity: Quantity) -> Gaps:
+    facet = facet.for_summary
     comparison, level, scores = facet.comparison, facet.measured(quantity.id), facet.counts.scores
     gap = quantity.difference(comparison)
     bounds = np.array(gap.at(level.z))
@@ -86,16 +95,22 @@ def _clear(all_gaps: Sequence[Gaps]) -> Iterator[Clear]:
             yield Clear(gaps, int(group), float(p_values[group]), rank, strength[group])
 
 
-def _highlight(gaps: Gaps, group: int, p_value: float) -> Highlight:
+def _highlight(found: Clear, in_segments: Sequence[Clear]) -> Highlight:
+    gaps, group, p_value = found.gaps, found.group, found.p_value
     facet, value, (low, high) = gaps.facet, float(gaps.value[group]), gaps.bounds[:, group].tolist()
     size, *ends = (bare_figure(abs(number), gaps.quantity.unit) for number in (value, *sorted((low, high), key=abs)))
     level = level_text(facet.comparison.settings.confidence)
     points = " points" if gaps.quantity.unit == "share" else ""
     evidence = (
         f"A gap of {size}{points} ({level} interval {' to '.join(ends)}; "
-        f"{p_text(p_value)}), in a group of {counted(facet.comparison.people[group], 'row')}."
+        f"adjusted {p_text(p_value)}), in a group of {counted(facet.comparison.people[group], 'row')}."
     )
-    reading = facet.measured(gaps.quantity.id).finding(group).reading.split("; whom that favours")[0].rstrip(".") + "."
+    finding = facet.measured(gaps.quantity.id).finding(group)
+    reading = finding.reading.replace(DEPENDS_ON_COSTS, "")
+    if gaps.segment is not None:
+        reading = f"In {gaps.segment}: {reading}"
+        alike = [other.gaps.segment or "" for other in in_segments if other.who == found.who and other is not found]
+        evidence += f" It is also clear in {listing(alike, 6)}." if alike else " It is clear in no other segment."
     return Highlight(
         segment=gaps.segment,
         facet=facet.counts.facet,
@@ -106,6 +121,7 @@ def _highlight(gaps: Gaps, group: int, p_value: float) -> Highlight:
         interval=(low, high),
         p_value=p_value,
         evidence=evidence,
+        favours=finding.favours,
     )
 
 
@@ -120,7 +136,8 @@ def summarise(scopes: Sequence[Scope]) -> Summary:
         for quantity in quantities[:1]
     ]
     # The strongest gap of each kind comes before a second one of any, and one place is kept for a segment.
-    in_segment = sorted(_clear(local), key=lambda found: -found.strength)[:1]
+    in_segments = list(_clear(local))
+    in_segment = sorted(in_segments, key=lambda found: -found.strength)[:1]
     chosen = sorted(_clear(overall), key=lambda found: (found.rank, -found.strength))
     chosen = chosen[: MOST_HIGHLIGHTS - len(in_segment)]
     ranked = sorted(chosen, key=lambda found: (_is_lenient(found.gaps), -found.strength)) + in_segment
@@ -133,6 +150,10 @@ def summarise(scopes: Sequence[Scope]) -> Summary:
             f"No gap in the main rates stands out from chance, in {counted(tests, 'comparison')}. "
             "That does not show that there is none: the intervals say how large one could be."
         )
+    elif quantities:
+        verdict = "No rates could be compared: that takes two groups that each have one."
     else:
-        verdict = "No rates could be compared: that takes two groups, and a label, a prediction or a score."
-    return Summary(tuple(_highlight(found.gaps, found.group, found.p_value) for found in ranked), verdict)
+        verdict = "No rates could be compared, as no outcome column was found. Name one with --label or --prediction."
+    if ranked and any(next(reversals(facet), None) for facet in whole.facets):
+        verdict += " But within strata, a gap points the other way: see the notes."
+    return Summary(tuple(_highlight(found, in_segments) for found in ranked), verdict, tuple(changes(whole)))

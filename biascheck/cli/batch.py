@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from biascheck.cli.options import SectionedCommand, audit_options, settings_from
-from biascheck.cli.output import complain, on_github_actions, progress, show, write
+from biascheck.cli.output import annotate, complain, progress, show, write
 
 EXAMPLES = """\b
 Examples:
@@ -16,18 +16,20 @@ Examples:
 """
 
 
-@click.command(cls=SectionedCommand, params=audit_options(leave_out=["format", "output", "spark"]), epilog=EXAMPLES)
+@click.command(cls=SectionedCommand, params=audit_options(leave_out=["spark"]), epilog=EXAMPLES)
 def batch(data: tuple[str, ...], **options: Any) -> int:
     """Audit each of many files, and index the reports.
 
     Writes NAME.html and NAME.json for each file, and index.html, to the folder --out. A bad file stops nothing.
     The exit code is the gravest of all files: 4, 2, 1, 3, 0.
+    --format and -o give the list of files with their verdicts.
     """
     settings = settings_from(**options)
 
     from biascheck.batches import run_batch
     from biascheck.render.annotations import batch_annotations
-    from biascheck.render.outline import batch_outline
+    from biascheck.render.batch import outline, render
+    from biascheck.render.blocks import Paragraph
     from biascheck.render.table import lines
 
     with progress("files audited") as advance:
@@ -35,7 +37,10 @@ def batch(data: tuple[str, ...], **options: Any) -> int:
     for entry in results.entries:
         if entry.error:
             complain(f"Error in {entry.source}: {entry.error}")
-    show(partial(lines, batch_outline(results, f"{settings.out}")))
-    if on_github_actions():
-        write(batch_annotations(results))
+    if settings.format == "table":
+        ending = Paragraph(f"The reports are in {settings.out}; start at index.html.")
+        show(partial(lines, [*outline(results), ending]))
+    else:
+        write(render(results, settings.format))
+    annotate(batch_annotations(results), settings.format)
     return results.exit_code

@@ -1,16 +1,18 @@
 """Click's options, made from the declarations in `Settings`, and help that groups them."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from biascheck.settings import OPTIONS, Settings
+from biascheck.settings import FORMATS, OPTIONS, Settings
 from biascheck.settings.config import find_config, load_settings
 from biascheck.settings.option import Option
 
 SECTIONS = {found.name: found.section for found in OPTIONS.values()}
+COMPLETIONS = {"format": FORMATS, "reference": ("rest", "largest", "highest"), "definitions": ("biascheck", "clarify")}
 
 
 class SectionedCommand(click.Command):
@@ -32,7 +34,14 @@ def click_option(name: str, declared: Option) -> click.Option:
     kind = click.Path() if declared.metavar in ("FILE", "DIR") else None
     described = f"{declared.help} Repeatable." if declared.repeatable else declared.help
     # Each is taken as often as it is given, so that a second value is never dropped in silence.
-    return click.Option(flags, type=kind, metavar=declared.metavar, multiple=True, help=described)
+    complete = partial(_completions, COMPLETIONS[name]) if name in COMPLETIONS else None
+    return click.Option(
+        flags, type=kind, metavar=declared.metavar, multiple=True, help=described, shell_complete=complete
+    )
+
+
+def _completions(words: Collection[str], _context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [word for word in words if word.startswith(typed)]
 
 
 def audit_options(leave_out: Collection[str]) -> list[click.Parameter]:

@@ -19,8 +19,10 @@ QUIET_SECONDS = 1.0
 SECONDS_BETWEEN_LOG_LINES = 5.0
 
 
-def on_github_actions() -> bool:
-    return os.environ.get("GITHUB_ACTIONS") == "true"
+def annotate(annotations: Iterable[str], format: str) -> None:
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        # The runner reads both streams, and a program may be reading standard output.
+        (write if format == "table" else sys.stderr.writelines)(annotations)
 
 
 def complain(message: str) -> None:

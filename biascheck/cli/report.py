@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from biascheck.cli.options import SectionedCommand, audit_options, settings_from
-from biascheck.cli.output import on_github_actions, progress, show, write
+from biascheck.cli.output import annotate, complain, progress, show, write
 
 EXAMPLES = """\b
 Examples:
@@ -29,6 +29,7 @@ def report(data: tuple[str, ...], **options: Any) -> int:
 
     from biascheck.api import run_audit
     from biascheck.render import render
+    from biascheck.render.annotations import annotations
 
     with progress("rows read") as advance:
         results = run_audit(data, settings, advance)
@@ -38,9 +39,8 @@ def report(data: tuple[str, ...], **options: Any) -> int:
         show(partial(report_lines, results))
     else:
         write(render(results, settings.format))
-    if results.gate and on_github_actions():
-        from biascheck.render.annotations import annotations
-
-        # The runner reads both streams, and a program may be reading this one.
-        (write if settings.format == "table" else sys.stderr.writelines)(annotations(results.gate))
+    if results.gate:
+        annotate(annotations(results.gate), settings.format)
+    if settings.output and sys.stderr.isatty():
+        complain(f"Wrote {', '.join(map(str, settings.output))}.")
     return results.exit_code

@@ -13,6 +13,7 @@ from biascheck.counting.plan import OUTCOMES
 from biascheck.counting.positives import find_positives
 from biascheck.counting.rows import UNKNOWN
 from biascheck.counting.tally import Tally
+from biascheck.display import plain_number
 from biascheck.errors import InputError, quoted
 from biascheck.sources.arrays import Floats, Ints
 from biascheck.spelling import is_yes_no
@@ -49,8 +50,20 @@ class Census:
                 f"--by {quoted(str(plan.settings.by))} makes {len(self.segments):,} segments, more than the limit of "
                 f"{MOST_SEGMENTS:,}. Use a longer period, as in --by COL:month, or --bins."
             )
+        self._check_threshold()
         self.wins: dict[tuple[str, int | None], tuple[Ints, Wins]] = {}
         self.features: Features | None = None
+
+    def _check_threshold(self) -> None:
+        """On the wrong scale, a threshold treats everyone alike, and every gap would be a reassuring 0."""
+        rule, low, high = self.plan.settings.threshold, self.tally.low, self.tally.high
+        if rule is None or rule.cutoff is None or not self.has_scores:
+            return
+        if (low >= 0 and high <= 1 < rule.cutoff) or (0 < rule.cutoff < 1 <= low and high > 1):
+            raise InputError(
+                f"--threshold {quoted(str(rule))} is on another scale than {self.plan.score}, which runs from "
+                f"{plain_number(low)} to {plain_number(high)}. Give a threshold in that range."
+            )
 
     @property
     def segments(self) -> list[str]:

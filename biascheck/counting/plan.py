@@ -8,7 +8,7 @@ from biascheck.counting.cells import encode
 from biascheck.counting.numbers import decimal_mark
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.settings import LABEL_NAMES, PREDICTION_NAMES, Settings
-from biascheck.settings.values import Bins, Filter, Threshold
+from biascheck.settings.values import PERIODS, Bins, Filter, Threshold
 from biascheck.sources.source import Kind, Source
 from biascheck.spelling import MISSING, as_number, canonical, is_yes_no, tidy
 
@@ -88,6 +88,9 @@ def make_plan(source: Source, settings: Settings) -> Plan:
     if strata := optional(settings.strata):
         keys["stratum"] = Key(strata, None if strata in facet_columns else bins.get(strata))
     if settings.by:
+        column, _, period = settings.by.column.rpartition(":")
+        if column and source.find(column) and not source.find(settings.by.column):
+            raise InputError(f"--by has no period {quoted(period)}. The periods are {listing(PERIODS)}.")
         keys["segment"] = Key(own(settings.by.column), bins.get(own(settings.by.column)), bool(settings.by.period))
     search = tuple(Key(column, bins.get(column)) for column in dict.fromkeys(map(own, settings.search)))
     _check_uses(settings, {key.column for key in (*keys.values(), *search)})

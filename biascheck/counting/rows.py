@@ -79,13 +79,11 @@ class Rows:
         return Cells({role: self.key(self.plan.keys[role]) for role in roles}, sums, len(self))
 
     def _passes_filters(self) -> Mask:
-        """A row must pass every filter, except that several `=` on one column are alternatives."""
         passes: dict[object, Mask] = {}
         for rule in self.plan.filters:
             matches = self._matches(rule)
             self.events[rule] += int(np.count_nonzero(matches))
-            kind = rule.column if rule.operator == "=" else rule
-            passes[kind] = passes.get(kind, False) | (~matches if rule.operator == "!=" else matches)
+            passes[rule.family] = passes.get(rule.family, False) | (~matches if rule.operator == "!=" else matches)
         return np.asarray(np.logical_and.reduce(list(passes.values())))
 
     def _matches(self, rule: Filter) -> Mask:

@@ -6,7 +6,7 @@ from biascheck.analysis.facets import Scope
 from biascheck.gate.baseline import Baseline
 from biascheck.gate.checks import all_checks
 from biascheck.gate.conclusion import conclude
-from biascheck.gate.rules import checked_rules
+from biascheck.gate.rules import backwards, checked_rules
 from biascheck.gate.waivers import apply_waivers
 from biascheck.metrics import CATALOGUE
 from biascheck.results import Gate, Inputs
@@ -23,11 +23,11 @@ class Gatekeeper:
 
     def judge(self, scopes: Sequence[Scope], inputs: Inputs) -> tuple[Gate | None, list[str]]:
         """The gate, and notes on its baseline and waivers."""
-        notes = []
+        notes = [note for rule in self.rules if (note := backwards(rule))]
         if self.baseline:
             compared = [CATALOGUE[rule.metric] for rule in self.rules if rule.wrapper == "worse"]
             self.baseline.check_comparable(inputs, scopes[0], compared)
-            notes = list(self.baseline.notes(scopes[0]))
+            notes += list(self.baseline.notes(scopes[0]))
             if not compared:
                 notes.append("No worse() rule uses the baseline.")
         if not self.rules:

@@ -43,7 +43,7 @@ def _scope(scope: Mapping[str, Any]) -> dict[str | None, StoredFacet]:
     for facet in scope["facets"]:
         groups = {name_key(group["name"]): group for group in facet["groups"]}
         facets[name_key(facet["name"])] = StoredFacet(
-            name_key(facet["reference"]),
+            facet["reference"],
             {key: group["name"] for key, group in groups.items()},
             {key: _values(group["metrics"]) for key, group in groups.items()},
         )
@@ -102,8 +102,11 @@ class Baseline:
             raise self._refusal("counted favourable decisions on another column")
         for facet in whole.facets:
             stored = self.scopes[None].get(name_key(facet.counts.facet))
-            if stored and stored.reference != name_key(facet.reference):
-                raise self._refusal(f"had the reference {quoted(stored.reference)} for {facet.counts.facet}")
+            if stored and name_key(stored.reference) != name_key(facet.reference):
+                raise self._refusal(
+                    f"had the reference {quoted(stored.reference)} for {facet.counts.facet}, not "
+                    f"{quoted(facet.reference)} (--reference FACET=VALUE keeps it fixed)"
+                )
         held = {id for facet in self.scopes[None].values() for values in facet.values.values() for id in values}
         if lacking := [metric.id for metric in metrics if metric.id not in held]:
             raise self._refusal(f"has no {', '.join(lacking)} (--metrics)")
@@ -122,7 +125,7 @@ class Baseline:
         by = facet.comparison.settings.by
         scope = self.scopes.get(segment and name_key(segment), self.scopes[None] if by and by.period else {})
         stored = scope.get(None if metric.is_overall else name_key(facet.counts.facet))
-        is_alike = stored and (metric.is_overall or stored.reference == name_key(facet.reference))
+        is_alike = stored and (metric.is_overall or name_key(stored.reference) == name_key(facet.reference))
         groups = stored.values if stored and is_alike else {}
         keys = [""] if metric.is_overall else [name_key(name) for name in facet.counts.groups]
         value, low, high = np.array([groups.get(key, {}).get(metric.id, [np.nan] * 3) for key in keys]).reshape(-1, 3).T

@@ -23,7 +23,7 @@ def conclude(checks: Sequence[Check], rules: Sequence[Rule], settings: Settings)
     tally = ", ".join(f"{verdicts[verdict]:,} {word}" for verdict, word in WORDS.items() if verdicts[verdict])
     headline = f"Of {counted(len(checks), 'check')}: {tally}."
     if close := sum(check.is_close_pass for check in checks):
-        headline += f" The interval crosses the limit in {close:,} that passed."
+        headline += f" Of those that passed, {close:,} could be past the limit."
     verdict: Verdict
     if verdicts["fail"]:
         verdict, exit_code = "fail", BREACH

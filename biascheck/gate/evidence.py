@@ -40,9 +40,10 @@ def gather(rule: Rule, segment: str | None, facet: FacetAnalysis, baseline: Base
     measured = facet.measured(rule.metric)
     metric, estimate = measured.metric, measured.estimate._replace(value=measured.value)
     if rule.wrapper == "worse":
-        worsening, before = _worsening(measured, baseline.estimate(metric, segment, facet) if baseline else None)
+        stored = baseline.estimate(metric, segment, facet) if baseline else None
+        worsening, change, before = _worsening(measured, stored)
         bounds = np.array(worsening.at(measured.z))
-        p_values = worsening.p_values(0) if metric.has_test else measured.p_values
+        p_values = change.p_values(0) if metric.has_test else measured.p_values
         return Evidence(
             value=worsening.value,
             bounds=bounds,
@@ -82,18 +83,24 @@ def _from_parity(metric: Metric, estimate: Estimate) -> Estimate:
     return distance(estimate, 0)
 
 
-def _worsening(measured: Measured, stored: Estimate | None) -> tuple[Estimate, Floats]:
-    """How much farther from parity the metric is than before, and what it was."""
+def _worsening(measured: Measured, stored: Estimate | None) -> tuple[Estimate, Estimate, Floats]:
+    """How much farther from parity the metric is than before, its signed change, and what it was."""
     metric = measured.metric
     if stored:
         now = measured.estimate._replace(value=measured.value)
         now = now if now.bounds else normal(now.value, np.zeros(len(now.value)))
-        return difference(_from_parity(metric, now), _from_parity(metric, stored)), stored.value
+        return (
+            difference(_from_parity(metric, now), _from_parity(metric, stored)),
+            difference(now, stored),
+            stored.value,
+        )
     paired = measured.paired
-    assert paired
+    assert paired and measured.change
     after, before = (_from_parity(metric, Estimate(value)).value for value in (paired.after, paired.before))
     slopes = [
         np.where(value > 1, 1 / value**2, -1) if metric.is_ratio else np.where(value < 0, -1.0, 1.0)
         for value in (paired.after, paired.before)
     ]
-    return normal(after - before, paired.error(*slopes)), paired.before
+    # At parity itself, the side is the one that the metric moved to.
+    slopes[1] = np.where(before < ABSOLUTE_ROUNDING, np.sign(slopes[0]), slopes[1])
+    return normal(after - before, paired.error(*slopes)), measured.change, paired.before

@@ -42,6 +42,15 @@ def checked_rules(settings: Settings, facets: Collection[str], inputs: frozenset
     return rules
 
 
+def backwards(rule: Rule) -> str | None:
+    """People often write what they want to hold, where a rule says when to fail."""
+    parity = lookup(rule.metric).parity
+    if parity is None or not COMPARE[rule.operator](0 if rule.wrapper else parity, rule.limit):
+        return None
+    turned = rule._replace(operator="<" if rule.operator[0] == ">" else ">")
+    return f"Warning: even equal groups breach '{rule}'. A rule says when to fail; did you mean '{turned}'?"
+
+
 def _problem(rule: Rule, metric: Metric, settings: Settings) -> str | None:
     low, high = metric.range
     if rule.wrapper and metric.parity is None and (rule.wrapper == "worse" or low >= 0):

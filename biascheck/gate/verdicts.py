@@ -49,7 +49,7 @@ def checks_of(case: Case, corrected: Floats, tests: int) -> Iterator[Check]:
             check = check._replace(crosses_limit=bool(evidence.crosses[group]))
             yield _too_close(case, check, group) if check.crosses_limit and settings.strict else check
         elif p_value < measured.alpha or not measured.metric.has_test:
-            chance = ", and chance is unlikely to explain the gap" if measured.metric.has_test else ""
+            chance = ", and chance is unlikely to explain that" if measured.metric.has_test else ""
             yield check._replace(verdict="fail", message=_statement(case, check, group, f"past the limit{chance}"))
         else:
             yield _could_be_chance(case, check, group, tests)
@@ -114,5 +114,5 @@ def _rows_to_decide(case: Case, check: Check, group: int, null: float, needed: f
 def _more_rows(case: Case, group: int, rows: int | None) -> str:
     if rows is None:
         return ""
-    now = case.facet.comparison.people[group]
-    return f" About {rows:,} rows in this group instead of {now:,.0f}, and the others grown alike, would decide."
+    times = rows / case.facet.comparison.people[group]
+    return f" About {times:,.{times < 10:d}f} times the data ({rows:,} rows in this group) would decide."

@@ -1,5 +1,6 @@
 """The catalogue: every metric, in the order in which reports show them."""
 
+import re
 from collections.abc import Iterable
 
 from biascheck.errors import InputError, quoted, suggestion
@@ -42,12 +43,26 @@ SUPPLIES = {
     "probability": "a score from 0 to 1 that rises with the chance of a positive (--score)",
 }
 _BY_FOLDED_ID = {id.lower(): metric for id, metric in CATALOGUE.items()} | {"dcacc": CATALOGUE["DCA"]}
+# Other tools define these in slightly different ways, so they earn a suggestion but are not taken as ids.
+USUAL_NAMES = {
+    "demographic parity": "DPPL",
+    "statistical parity": "DPPL",
+    "equal opportunity": "RD",
+    "predictive parity": "DAR",
+    "four fifths": "impact_ratio",
+    "adverse impact": "impact_ratio",
+    "true positive rate": "recall",
+    "tpr": "recall",
+}
 
 
 def lookup(id: str) -> Metric:
     if id.lower() not in _BY_FOLDED_ID:
+        words = re.sub(r"[-_]", " ", id.lower())
+        names = {metric.title.lower(): metric.id for metric in reversed(_ENTRIES)} | USUAL_NAMES
+        meant = names.get(words) or next((own for name, own in USUAL_NAMES.items() if words.startswith(name)), id)
         raise InputError(
-            f"There is no metric {quoted(id)}.{suggestion(id, [*CATALOGUE, *SETS])} `biascheck metrics` lists them."
+            f"There is no metric {quoted(id)}.{suggestion(meant, [*CATALOGUE, *SETS])} `biascheck metrics` lists them."
         )
     return _BY_FOLDED_ID[id.lower()]
 

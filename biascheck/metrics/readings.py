@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from biascheck.metrics.metric import Metric
+from biascheck.metrics.metric import LABELS, Metric
 from biascheck.results import Definition, Party
 
 # By whether the group's side is the lower, equal or the higher.
@@ -46,6 +46,17 @@ def favoured(metric: Metric, direction: int, adverse: bool, low_is_positive: boo
         else None
     )
     return party if party is None or direction > 0 else "group" if party == "reference" else "reference"
+
+
+def on_labels(metric: Metric) -> Metric:
+    """Without a prediction, a metric of decisions speaks of the labels, and of no model."""
+    if "decision" not in metric.needs:
+        return metric
+    signs = metric.signs and (
+        metric.signs[0].replace("decisions", "labels"),
+        metric.signs[1].replace("decisions", "labels"),
+    )
+    return metric._replace(question=LABELS, signs=signs, sentence=metric.sentence.replace("{decisions}", "labels"))
 
 
 def definition(metric: Metric, adverse: bool = False, low_is_positive: bool = False) -> Definition:

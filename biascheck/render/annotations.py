@@ -26,4 +26,4 @@ def annotations(gate: Gate) -> Iterator[str]:
 
 def batch_annotations(batch: Batch) -> Iterator[str]:
     for entry in [entry for entry in batch.entries if entry.exit_code][:MOST_ANNOTATIONS]:
-        yield _annotation(entry.verdict or "error", entry.source, entry.error or f"See {entry.name}.html.")
+        yield _annotation(entry.verdict or "error", entry.source, entry.error or entry.breach or "")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from biascheck.display import Unit, bare_figure, digits_apart, figure, span
 from biascheck.render.axes import Axis, Strip, axis_for
-from biascheck.results import Batch, Definition, Finding, Group, Highlight, Interval, Results, Subgroup, Verdict
+from biascheck.results import Batch, Definition, Finding, Group, Highlight, Interval, Party, Results, Subgroup, Verdict
 
 Mark = Literal["worse", "better", "differs", "chance", "untested"]
 # The gravest verdict that needs attention, by segment, facet, group and metric.
@@ -49,7 +49,11 @@ def mark_of(finding: Finding) -> Mark:
         return "untested"
     if not finding.significant:
         return "chance"
-    return "differs" if finding.favours is None else "better" if finding.favours == "group" else "worse"
+    return _clear_mark(finding.favours)
+
+
+def _clear_mark(favours: Party | None) -> Mark:
+    return "differs" if favours is None else "better" if favours == "group" else "worse"
 
 
 def verdicts_of(results: Results) -> Verdicts:
@@ -104,6 +108,10 @@ class Gap(NamedTuple):
     unit: str
     axis: Axis
     strip: Strip | None
+
+    @property
+    def mark(self) -> Mark:
+        return _clear_mark(self.highlight.favours)
 
 
 def gaps_of(highlights: Sequence[Highlight]) -> list[Gap]:

@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from biascheck.display import printable
 from biascheck.results import Finding, Results, status_of
@@ -72,12 +72,16 @@ def _cell(value: object) -> object:
 
 
 def render(results: Results) -> Iterator[str]:
+    return lines(COLUMNS, tidy_rows(results))
+
+
+def lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
     line = io.StringIO()
     # Quoted text stays in one cell even where a spreadsheet splits on semicolons.
     writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    yield ",".join(COLUMNS) + "\n"
-    for row in tidy_rows(results):
-        writer.writerow([_cell(row.get(column)) for column in COLUMNS])
+    yield ",".join(columns) + "\n"
+    for row in rows:
+        writer.writerow([_cell(row.get(column)) for column in columns])
         yield line.getvalue()
         line.seek(0)
         line.truncate()

@@ -86,7 +86,9 @@ def _questions(
         )
         yield Items(list(_reasons(rows, definitions)), is_minor=True)
         if changed := [own for own in definitions if rows[0][own.id].change and results.inputs.versus]:
-            yield Table(corner, names, dict(column for own in changed for column in _changes(rows, own)))
+            yield Table(
+                corner, names, {f"{own.id} change": [_change(row[own.id], own) for row in rows] for own in changed}
+            )
 
 
 def _reasons(rows: Sequence[Mapping[str, Finding]], definitions: Sequence[Definition]) -> Iterator[Item]:
@@ -101,16 +103,12 @@ def _reasons(rows: Sequence[Mapping[str, Finding]], definitions: Sequence[Defini
         yield Item("-", f"JSON and CSV give the reasons for {len(ids) - MOST_REASONS} more.")
 
 
-def _changes(rows: Sequence[Mapping[str, Finding]], definition: Definition) -> Iterator[tuple[str, list[Cell]]]:
-    changes = [change for row in rows if (change := row[definition.id].change)]
-    yield f"{definition.id} before", [Cell(figure(change.before, definition.unit)) for change in changes]
-    yield (
-        f"{definition.id} change",
-        [
-            Cell(signed(c.value, definition.unit), CLEAR if c.significant else "", _brackets(c.interval, definition))
-            for c in changes
-        ],
-    )
+def _change(finding: Finding, definition: Definition) -> Cell:
+    change, unit = finding.change, definition.unit
+    if change is None or not math.isfinite(change.value):
+        return Cell("undefined")
+    move = f"{signed(change.value, unit)}{CLEAR if change.significant else ''} {_brackets(change.interval, definition)}"
+    return Cell(f"{figure(change.before, unit)} to {figure(change.before + change.value, unit)}", interval=move)
 
 
 def _legend(definitions: Sequence[Definition]) -> Iterator[Item]:
@@ -118,9 +116,10 @@ def _legend(definitions: Sequence[Definition]) -> Iterator[Item]:
     meanings: dict[str, list[Definition]] = {}
     for own in definitions:
         if own.parity is None:
-            text = f"{own.formula[0].upper()}{own.formula[1:]}."
+            text = own.use
         else:
-            side, meaning = ("Above", own.above) if own.above else ("Below", own.below or "")
+            # A ratio is mostly read from below, as in the four-fifths rule.
+            side, meaning = ("Below", own.below or "") if own.parity else ("Above", own.above or "")
             text = f"{side} {plain_number(own.parity)}: {meaning[0].lower()}{meaning[1:]}"
         meanings.setdefault(text, []).append(own)
     for text, found in meanings.items():

@@ -114,7 +114,11 @@ def render(results: Results) -> Iterator[str]:
         "settings": Spread(results.settings),
         "notes": Spread(results.notes),
         "summary": Spread(
-            {"verdict": results.summary.verdict, "highlights": Spread(map(_plain, results.summary.highlights))}
+            {
+                "verdict": results.summary.verdict,
+                "changes": Spread(results.summary.changes),
+                "highlights": Spread(map(_plain, results.summary.highlights)),
+            }
         ),
     }
     if gate := results.gate:

@@ -1,47 +1,54 @@
 """JUnit XML: a case for each check, named by what it checks and never by its value."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from biascheck.display import figure, printable, span
 from biascheck.results import Check, Results
 
 
-def _outcome(check: Check, exit_code: int) -> str | None:
-    if check.verdict == "inconclusive":
-        return "error" if exit_code else "skipped"
-    return {"fail": "failure", "skipped": "skipped", "waived": "skipped"}.get(check.verdict)
+class Case(NamedTuple):
+    """`outcome` is JUnit's word for a case that did not pass, and `verdict` is ours."""
+
+    family: str
+    name: str
+    outcome: str | None
+    verdict: str
+    message: str
+
+
+def _case(check: Check, exit_code: int) -> Case:
+    outcomes = {"pass": None, "fail": "failure", "inconclusive": "error" if exit_code else "skipped"}
+    value = figure(check.value) + (f" ({span(check.interval)})" if check.interval else "")
+    name, outcome = f"{check.rule}: {check.subject}", outcomes.get(check.verdict, "skipped")
+    return Case(check.facet or "overall", name, outcome, check.verdict, check.message or value)
 
 
 def render(results: Results) -> Iterator[str]:
-    checks = results.gate.checks if results.gate else ()
-    outcomes = [_outcome(check, results.exit_code) for check in checks]
-    totals = {
-        "tests": str(len(checks)),
-        "failures": str(outcomes.count("failure")),
-        "errors": str(outcomes.count("error")),
-        "skipped": str(outcomes.count("skipped")),
-    }
-    root = ElementTree.Element("testsuites", totals, name="biascheck")
-    suite = ElementTree.SubElement(root, "testsuite", totals, name="biascheck")
-    uses: Counter[str] = Counter()
-    for check, outcome in zip(checks, outcomes, strict=True):
-        name = printable(f"{check.rule}: {check.subject}")
-        uses[name] += 1
-        if uses[name] > 1:
-            name += f" ({uses[name]})"
-        case = ElementTree.SubElement(
-            suite, "testcase", classname=printable(f"biascheck.{check.facet or 'overall'}"), name=name
-        )
-        if outcome:
-            message = printable(check.message)
-            ElementTree.SubElement(case, outcome, message=message, type=check.verdict).text = message
-        else:
-            interval = f" ({span(check.interval)})" if check.interval else ""
-            ElementTree.SubElement(case, "system-out").text = f"{figure(check.value)}{interval}"
     found = [highlight.reading for highlight in results.summary.highlights]
     found += [subgroup.reading for subgroup in results.search.subgroups] if results.search else []
-    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(printable, [*found, *results.notes]))
+    cases = [_case(check, results.exit_code) for check in results.gate.checks] if results.gate else []
+    return suite_of(cases, [*found, *results.summary.changes, *results.notes])
+
+
+def suite_of(cases: Iterable[Case], remarks: Iterable[str] = ()) -> Iterator[str]:
+    root = ElementTree.Element("testsuites", name="biascheck")
+    suite = ElementTree.SubElement(root, "testsuite", name="biascheck")
+    uses: Counter[str] = Counter()
+    outcomes: Counter[str | None] = Counter()
+    for case in cases:
+        family, name, message = map(printable, (case.family, case.name, case.message))
+        uses[name] += 1
+        outcomes[case.outcome] += 1
+        unique = name if uses[name] == 1 else f"{name} ({uses[name]})"
+        element = ElementTree.SubElement(suite, "testcase", classname=f"biascheck.{family}", name=unique)
+        details = {"message": message, "type": case.verdict} if case.outcome else {}
+        ElementTree.SubElement(element, case.outcome or "system-out", details).text = message
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(printable, remarks))
+    counts = {"failures": outcomes["failure"], "errors": outcomes["error"], "skipped": outcomes["skipped"]}
+    for element in (root, suite):
+        element.attrib |= {name: str(count) for name, count in {"tests": outcomes.total(), **counts}.items()}
     ElementTree.indent(root)
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'

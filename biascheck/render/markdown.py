@@ -1,7 +1,7 @@
 """Markdown for a pull request or a step summary: the findings in view, and the tables folded."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from biascheck.display import printable
 from biascheck.render.blocks import Block, Heading, Items, Paragraph, Table
@@ -47,8 +47,12 @@ def _lines(block: Block) -> Iterator[str]:
 
 
 def render(results: Results) -> Iterator[str]:
+    return laid_out(outline(results))
+
+
+def laid_out(blocks: Iterable[Block]) -> Iterator[str]:
     size, is_folded = 0, False
-    for block in outline(results):
+    for block in blocks:
         text = "".join(line + "\n" for line in _lines(block))
         if block == TABLES:
             text, is_folded = f"<details><summary>{TABLES.text}</summary>\n", True

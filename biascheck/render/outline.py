@@ -1,14 +1,15 @@
-"""A report, and a batch of them, as blocks of text: the findings first."""
+"""A report as blocks of text: the findings first."""
 
 from collections.abc import Iterable, Iterator
 
-from biascheck.display import counted, p_text, span
+from biascheck.display import p_text, span
 from biascheck.render.blocks import Block, Heading, Item, Items, Paragraph
 from biascheck.render.details import details
-from biascheck.results import Batch, Gate, Highlight, Results, Search
+from biascheck.results import Check, Gate, Highlight, Results, Search
 
 MOST_CHECKS = 20
 MOST_CLOSE_PASSES = 5
+MOST_RECAPPED = 3
 
 
 def outline(results: Results) -> Iterator[Block]:
@@ -17,6 +18,9 @@ def outline(results: Results) -> Iterator[Block]:
     yield Heading(2, "Main gaps")
     yield _numbered((found.reading, _evidence(found)) for found in results.summary.highlights)
     yield Paragraph(results.summary.verdict)
+    if results.inputs.versus:
+        yield Heading(2, f"Change from {results.inputs.versus.column}")
+        yield Items([Item("-", change) for change in results.summary.changes])
     if results.gate:
         yield from _gate(results.gate)
     if results.search:
@@ -32,15 +36,18 @@ def _numbered(entries: Iterable[tuple[str, str]]) -> Items:
 
 
 def _evidence(highlight: Highlight) -> str:
-    segment = f", in {highlight.segment}" if highlight.segment else ""
-    return f"By {highlight.facet}{segment}. {highlight.evidence}"
+    return f"By {highlight.facet}. {highlight.evidence}"
+
+
+def _named(check: Check) -> str:
+    return f"{check.verdict.upper()} {check.rule} for {check.subject}"
 
 
 def _gate(gate: Gate) -> Iterator[Block]:
     yield Heading(2, f"Gate: {gate.verdict}", gate.verdict)
     yield Paragraph(gate.headline)
     checks = gate.needing_attention()
-    yield Items([Item("-", f"{c.verdict.upper()} {c.rule} for {c.subject}", c.message) for c in checks[:MOST_CHECKS]])
+    yield Items([Item("-", _named(check), check.message) for check in checks[:MOST_CHECKS]])
     if len(checks) > MOST_CHECKS:
         yield Paragraph(
             f"The other {len(checks) - MOST_CHECKS:,} are in the JSON, CSV and JUnit formats.", is_minor=True
@@ -48,7 +55,7 @@ def _gate(gate: Gate) -> Iterator[Block]:
     if close := [check for check in gate.checks if check.is_close_pass]:
         named = "; ".join(f"{check.rule} for {check.subject}" for check in close[:MOST_CLOSE_PASSES])
         more = "; and more" if len(close) > MOST_CLOSE_PASSES else ""
-        yield Paragraph(f"Passed, but the interval crosses the limit: {named}{more}.", is_minor=True)
+        yield Paragraph(f"Passed, but could be past the limit: {named}{more}.", is_minor=True)
 
 
 def _search(search: Search) -> Iterator[Block]:
@@ -60,11 +67,15 @@ def _search(search: Search) -> Iterator[Block]:
     yield Paragraph(search.verdict)
 
 
-def batch_outline(batch: Batch, folder: str) -> Iterator[Block]:
-    yield Heading(1, batch.title)
-    for entry in batch.entries:
-        state = "error" if entry.error else entry.verdict or "done"
-        found = entry.summary.highlights[0].reading if entry.summary and entry.summary.highlights else ""
-        rows = "" if entry.error else f": {counted(entry.rows, 'row')}"
-        yield Items([Item(state.ljust(len("inconclusive")), entry.source + rows, found)])
-    yield Paragraph(f"The reports are in {folder}; start at index.html.")
+def recap(results: Results) -> Iterator[Block]:
+    """For a terminal, where the top has long scrolled away by the end."""
+    gate, summary = results.gate, results.summary
+    yield Heading(2, "In short")
+    yield _numbered((found.reading, "") for found in summary.highlights[:MOST_RECAPPED])
+    if not summary.highlights:
+        yield Paragraph(summary.verdict)
+    yield Items([Item("-", change) for change in summary.changes])
+    if gate:
+        yield Heading(3, f"Gate: {gate.verdict}", gate.verdict)
+        yield Items([Item("-", _named(check)) for check in gate.needing_attention()[:MOST_RECAPPED]])
+        yield Paragraph(gate.headline)

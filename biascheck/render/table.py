@@ -1,13 +1,14 @@
 """The terminal. Columns that do not fit move to a further table, so that no number is ever cut."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from textwrap import wrap
 
 from rich.cells import cell_len, chop_cells
 
 from biascheck.display import inert, printable
 from biascheck.render.blocks import Block, Cell, Heading, Items, Paragraph, Table
-from biascheck.render.outline import outline
+from biascheck.render.outline import outline, recap
 from biascheck.results import Results
 
 # A line is a list of (text, rich style).
@@ -26,13 +27,7 @@ def plain(line: Line) -> str:
 
 
 def report_lines(results: Results, width: int) -> Iterator[Line]:
-    yield from lines(outline(results), width)
-    if results.gate:
-        # The top has long scrolled away by now.
-        yield []
-        yield from lines(
-            [Heading(1, f"Gate: {results.gate.verdict}", results.gate.verdict), Paragraph(results.gate.headline)], width
-        )
+    return lines(chain(outline(results), recap(results)), width)
 
 
 def lines(blocks: Iterable[Block], width: int) -> Iterator[Line]:

@@ -62,7 +62,7 @@ class Settings:
     adverse: bool = switch("adverse", OUTCOME, "The positive outcome harms the person, as a fraud flag does.")
 
     metrics: tuple[str, ...] = option(
-        "metrics", METRICS, "LIST", "Metric ids, or the sets default, clarify, vertex and all.", listed=True)
+        "metrics", METRICS, "LIST", "Metric ids, or the sets default, clarify, vertex, scores and all.", listed=True)
     strata: str | None = option(
         "strata", METRICS, "COL", "Compare within this column's values: CDDL, CDDPL, Mantel-Haenszel.")
     features: tuple[str, ...] = option(
@@ -143,8 +143,8 @@ class Settings:
         worse = any(rule.wrapper == "worse" for rule in self.fail_if)
         return [
             (not self.facets, "Name the column that holds the groups, as in --facet sex."),
-            (self.threshold and not self.score, "--threshold needs --score, the column that it applies to."),
-            (self.threshold and self.prediction, "Give --prediction or --score with --threshold, not both."),
+            (self.threshold and not self.score, "--threshold needs --score, which takes the place of --prediction."),
+            (self.threshold and self.score and self.prediction, "Give --prediction or --threshold, not both."),
             (self.key and not self.join, "--key needs --join, the file to match."),
             (self.search_metric and not self.search, "--search-metric needs --search, the columns to search."),
             (worse and not (self.baseline or self.versus), "A worse() rule needs --baseline or --versus."),

@@ -9,7 +9,7 @@ from biascheck.display import plain_number
 from biascheck.errors import suggestion
 from biascheck.settings.values import number, text
 
-_RULE = re.compile(r"\s*(?:(abs|worse)\s*\(\s*([\w.]+)\s*\)|([\w.]+))\s*(<=|>=|<|>)\s*(\S+)\s*", re.IGNORECASE)
+_RULE = re.compile(r"\s*(?:(abs|worse)\s*\(\s*([\w.]+)\s*\)|([a-z][\w.]*))\s*(<=|>=|<|>)\s*(\S+)\s*", re.IGNORECASE)
 
 
 def _table(value: object, required: tuple[str, ...], optional: tuple[str, ...]) -> dict[str, Any]:

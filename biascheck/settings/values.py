@@ -135,6 +135,11 @@ class Filter(NamedTuple):
             raise ValueError("expected COL=VALUE, or the same with !=, <, <=, > or >=")
         return cls(found[1].strip(), found[2].replace("==", "="), found[3].strip())
 
+    @property
+    def family(self) -> object:
+        """A row must pass one filter of each family: several `=` on one column are alternatives."""
+        return self.column if self.operator == "=" else self
+
     def __str__(self) -> str:
         return "".join(self)
 

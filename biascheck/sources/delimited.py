@@ -49,6 +49,7 @@ class DelimitedFile(Source):
         self.delimiter = header.delimiter.encode()
         self.furniture = Furniture(self.columns, header.delimiter)
         self.first_cells = {(at, cell.encode()) for row in sample for at, cell in enumerate(row) if 0 < len(cell) < 30}
+        self.named = set(map(canonical, settings.named_columns()))
         self.filtered = {canonical(rule.value) for rule in settings.where}
         self.start = max(sum(map(len, lines[: header.lines.stop])), mark_length(lines[0]))
         self.is_spaced = self.delimiter + b" " in lines[header.lines.start]
@@ -74,7 +75,7 @@ class DelimitedFile(Source):
 
     def _drop_footer(self, offset: int, tail: bytearray) -> None:
         del tail[self.furniture.footer_start(tail) :]
-        if totals := self.furniture.totals(tail):
+        if totals := self.furniture.totals(tail, self.named):
             start, at, cells = totals
             if canonical(cells[at]) not in self.filtered:
                 raise InputError(

@@ -1,7 +1,7 @@
 """Lines of a text table that are not data: empty rows, rules, repeats of the header, footers and totals."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from biascheck.sources.header import split
 from biascheck.sources.quotes import open_quote
@@ -9,6 +9,7 @@ from biascheck.spelling import as_number, canonical, is_total, tidy
 
 # So much of a file's end is parsed as one block, which then holds the whole footer.
 FOOTER_BYTES = 4096
+MOST_TOTALS_ROWS = 20
 _REMARK = re.compile(r"# .*|```|\(\d+ rows?( affected)?\)")
 _CAPTION = re.compile(r"([^\W\d][\w ]*:( |$)|[©#] |(generated|exported|printed|confidential|copyright|end of)\b)", re.I)
 
@@ -19,7 +20,7 @@ def _names(cells: list[str]) -> list[str]:
 
 class Furniture:
     def __init__(self, columns: list[str], delimiter: str) -> None:
-        self.delimiter, self.width = delimiter, len(columns)
+        self.columns, self.delimiter, self.width = columns, delimiter, len(columns)
         self.names = _names(columns)
         # A header such as 0,1 cannot be told from a row.
         self.words = [tidy(name) for name in columns if tidy(name) and as_number(name) is None]
@@ -76,17 +77,20 @@ class Furniture:
         is_quoted = any(open_quote(tail, end, self.delimiter.encode()) is not None for end in (start, len(tail)))
         return len(tail) if is_quoted else start
 
-    def totals(self, tail: bytearray) -> tuple[int, int, list[str]] | None:
-        """The offset, the naming column and the cells of a totals row at the end."""
-        found = None
+    def totals(self, tail: bytearray, named: Collection[str]) -> tuple[int, int, list[str]] | None:
+        """The offset, the naming column and the cells of a totals row at the end. `named` columns are audited."""
+        found, rows = None, 0
         for offset, cells in self._rows_upward(tail):
             at = next((at for at, cell in enumerate(cells) if cell), None)
             if at is not None and not (is_total(cells[at]) and at < self.width):
                 break
-            found = found if at is None else (offset, at, cells)
+            if at is not None:
+                found, rows = (offset, at, cells), rows + 1
         if found is None or open_quote(tail, found[0], self.delimiter.encode()) is not None:
             return None
-        # A word that ordinary rows have too is a value.
+        # A word that ordinary rows have too is a value, as is one that a sorted file ends on with many rows.
         start, at, cells = found
+        if rows > (1 if canonical(self.columns[at]) in named else MOST_TOTALS_ROWS):
+            return None
         above = self._rows_upward(tail[:start])
         return None if any(row[at : at + 1] == [cells[at]] for _, row in above) else found

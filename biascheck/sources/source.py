@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.sources.arrays import as_text, text_array
-from biascheck.spelling import canonical, tidy
+from biascheck.spelling import as_number, canonical, tidy
 
 T = TypeVar("T")
 Job = TypeVar("Job")
@@ -88,9 +88,13 @@ class Source(ABC):
         places = self.find(name)
         if not places:
             known = [tidy(column) for column in self.columns]
+            hint = suggestion(name, known)
+            if "," in name and all(map(self.find, name.split(","))):
+                hint = " For several columns, repeat the option."
+            has_header = hint and not any(as_number(column) is not None for column in known)
+            remedy = "" if has_header else " (If those are values, name the columns with --columns.)"
             raise InputError(
-                f"{self.name} has no column {quoted(name)}.{suggestion(name, known)} Its columns are "
-                f"{listing(known, 30)}. (If those are values, name the columns with --columns.)"
+                f"{self.name} has no column {quoted(name)}.{hint} Its columns are {listing(known, 30)}.{remedy}"
             )
         return places
 

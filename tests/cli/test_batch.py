@@ -54,3 +54,14 @@ def test_a_wrong_option_is_told_once():
     decisions("a.csv", **PASSES), decisions("b.csv", **PASSES)
     assert refusal("batch a.csv b.csv --facet group --metrics DPPX --out site").count("DPPX") == 1
     assert "--out" in refusal("batch a.csv --facet group")
+
+
+def test_the_batch_as_a_whole_comes_in_every_format():
+    decisions("fail.csv", **FAILS), decisions("=pass.csv", **PASSES)
+    run = command(f"batch fail.csv =pass.csv absent.csv {OPTIONS} --format json -o site/all.xml -o all.csv -o all.md")
+    files = {file["source"]: file for file in json.loads(run.out)["files"]}
+    assert {name: file["exit_code"] for name, file in files.items()} == {"fail.csv": 1, "=pass.csv": 0, "absent.csv": 2}
+    assert files["fail.csv"]["finding"].startswith("DI<0.8 for group = F: DI is 0.600")
+    assert 'tests="3" failures="1" errors="1"' in Path("site/all.xml").read_text()
+    assert '"\'=pass.csv"' in Path("all.csv").read_text() and "DI is 0.600" in Path("all.md").read_text()
+    assert "DI is 0.600" in Path("site/index.html").read_text()

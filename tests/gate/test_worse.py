@@ -96,3 +96,11 @@ def test_versus_gates_on_the_paired_change():
     worse = audit(path, "group", prediction="new", versus="old", fail_if="worse(DI)>0.05")
     assert (check_of(worse, "F").value, worse.gate.verdict) == (pytest.approx(0.06), "fail")
     assert audit(path, "group", prediction="old", versus="new", fail_if="worse(DI)>0.05").gate.verdict == "pass"
+
+
+@pytest.mark.parametrize("rule", ["worse(DPPL)>0.05", "worse(DI)>0.05"])
+@pytest.mark.parametrize(("old", "new", "kept"), [(0, 1, 50), (1, 0, 38), (0, 1, 49)], ids=["up", "down", "across"])
+def test_a_clear_move_from_parity_fails_whichever_way_it_goes(rule, old, new, kept):
+    rows = {("F", 1, 1): kept, ("F", old, new): 12, ("F", 0, 0): 88 - kept, ("M", 1, 1): 50, ("M", 0, 0): 50}
+    report = audit(save("group,old,prediction", rows), "group", versus="old", fail_if=rule)
+    assert [check.verdict for check in report.gate.checks] == ["fail", "fail"]
