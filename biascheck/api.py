@@ -65,6 +65,10 @@ def check_settings(settings: Settings) -> None:
     """Finds what is wrong whatever the data holds, before any is read."""
     requested(settings, possible(settings))
     checked_rules(settings, settings.facets, possible(settings))
+    if settings.search:
+        from biascheck.analysis.search import search_target
+
+        search_target(settings, possible(settings))
     for path in settings.output:
         format_for(path)
     check_outputs(settings.output, [])

@@ -46,7 +46,7 @@ class Found(NamedTuple):
     everyone: Floats
 
 
-def _target(settings: Settings, inputs: frozenset[str]) -> Target:
+def search_target(settings: Settings, inputs: frozenset[str]) -> Target:
     named = (
         settings.search_metric or ("error_rate" if inputs.issuperset(ERROR_RATE.needs) else "favourable_rate")
     ).lower()
@@ -166,7 +166,7 @@ def _subgroup(named: dict[str, str], found: Found, target: Target, confidence: f
 @quietly
 def search(source: Source, census: Census) -> Search:
     settings = census.plan.settings
-    target = _target(settings, available(census.plan))
+    target = search_target(settings, available(census.plan))
     least = max(settings.min_group_size.rows(census.rows), 1) if settings.min_group_size else FEW_ROWS
     hits = np.where(in_region(target.whole), in_region(target.harm), -1).astype(np.int8)
     columns = tuple(key.column for key in census.plan.search)

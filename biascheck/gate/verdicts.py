@@ -49,10 +49,20 @@ def checks_of(case: Case, corrected: Floats, tests: int) -> Iterator[Check]:
             check = check._replace(crosses_limit=bool(evidence.crosses[group]))
             yield _too_close(case, check, group) if check.crosses_limit and settings.strict else check
         elif p_value < measured.alpha or not measured.metric.has_test:
-            chance = ", and chance is unlikely to explain that" if measured.metric.has_test else ""
-            yield check._replace(verdict="fail", message=_statement(case, check, group, f"past the limit{chance}"))
+            yield check._replace(verdict="fail", message=_statement(case, check, group, _breach(case)))
         else:
             yield _could_be_chance(case, check, group, tests)
+
+
+def _breach(case: Case) -> str:
+    """Says what the test showed, which is mostly that there is a gap, not that it is past the limit."""
+    if not case.measured.metric.has_test:
+        return "past the limit"
+    if case.rule.wrapper == "worse":
+        return "past the limit, and too large a change to be chance"
+    if case.evidence.null == case.rule.limit:
+        return "clearly past the limit"
+    return "past the limit, and too far from parity to be chance"
 
 
 def _too_close(case: Case, check: Check, group: int) -> Check:

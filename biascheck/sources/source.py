@@ -91,8 +91,8 @@ class Source(ABC):
             hint = suggestion(name, known)
             if "," in name and all(map(self.find, name.split(","))):
                 hint = " For several columns, repeat the option."
-            has_header = hint and not any(as_number(column) is not None for column in known)
-            remedy = "" if has_header else " (If those are values, name the columns with --columns.)"
+            has_numbers = any(as_number(column) is not None for column in known)
+            remedy = " If those are values, name the columns with --columns." if has_numbers or not hint else ""
             raise InputError(
                 f"{self.name} has no column {quoted(name)}.{hint} Its columns are {listing(known, 30)}.{remedy}"
             )
