@@ -1,6 +1,8 @@
 import shlex
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from biascheck import InputError, audit
@@ -112,3 +114,10 @@ def test_an_unknown_keyword_gets_the_right_one(data):
 def test_help_has_every_option():
     text = command("report --help").out + command("batch --help").out
     assert [own.name for own in OPTIONS.values() if f"--{own.name}" not in text] == ["waive"]
+
+
+def test_python_values_as_people_have_them():
+    report = audit(LENDING, "age", bins={"age": np.array([25, 45])})
+    assert report.facets[0].names == ("<25", "25 to <45", ">=45")
+    with pytest.raises(InputError, match="--join a DataFrame: expected a path"):
+        audit(LENDING, "age", join=pd.read_csv(LENDING))

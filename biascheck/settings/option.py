@@ -41,7 +41,8 @@ class Option(NamedTuple):
             return self.parse(given)
         except ValueError as error:
             ending = "" if str(error).endswith((".", "?")) else "."
-            raise ValueError(f"--{self.name} {given!r}: {error}{ending}") from None
+            shown = f"a {type(given).__name__}" if "\n" in repr(given) else repr(given)
+            raise ValueError(f"--{self.name} {shown}: {error}{ending}") from None
 
     def stored(self, value: Any) -> object:
         """The value as a config file would hold it."""

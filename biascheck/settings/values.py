@@ -5,7 +5,7 @@ import math
 import operator
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -97,7 +97,7 @@ def _assignment(value: object, form: str) -> tuple[str, Any]:
 
 
 def _items(value: object) -> list[str]:
-    items = value if isinstance(value, list | tuple) else text(value).split(",")
+    items = value if isinstance(value, Iterable) and not isinstance(value, str) else text(value).split(",")
     return [text(item).strip() for item in items]
 
 

@@ -6,6 +6,8 @@ Hashing them, as Arrow does, takes a fifth of the time of reading a typical file
 import numpy as np
 import pyarrow as pa
 
+from biascheck.sources.arrays import text_array
+
 OTHER = 255
 
 
@@ -21,10 +23,14 @@ class Letters:
         return cls(dictionary, values) if values and all(len(value.encode()) == 1 for value in values) else None
 
     def encode(self, text: pa.Array) -> pa.Array:
-        _, offsets, characters = text.buffers()
-        if np.array_equal(np.frombuffer(offsets, np.int32, len(text) + 1), np.arange(len(text) + 1, dtype=np.int32)):
-            codes = self.codes.take(np.frombuffer(characters or b"", np.uint8, len(text)))
-            if OTHER not in codes:
-                indices = pa.Array.from_buffers(pa.uint8(), len(text), [None, pa.py_buffer(codes)])
-                return pa.DictionaryArray.from_arrays(indices, self.dictionary, safe=False)
-        return text.dictionary_encode()
+        _, offsets, data = text.buffers()
+        ends = np.frombuffer(offsets, np.int32, len(text) + 1)
+        if not np.array_equal(ends, np.arange(len(ends), dtype=np.int32)):
+            return text.dictionary_encode()
+        characters = np.frombuffer(data or b"", np.uint8, len(text))
+        codes = self.codes.take(characters)
+        if OTHER in codes:
+            values = list(map(chr, np.flatnonzero(np.bincount(characters))))
+            return Letters(text_array(values), values).encode(text)
+        indices = pa.Array.from_buffers(pa.uint8(), len(text), [None, pa.py_buffer(codes)])
+        return pa.DictionaryArray.from_arrays(indices, self.dictionary, safe=False)
