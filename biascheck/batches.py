@@ -19,7 +19,7 @@ from biascheck.results import Batch, BatchEntry
 from biascheck.settings import Settings
 from biascheck.settings.config import python_settings
 from biascheck.sources import as_paths
-from biascheck.sources.paths import STANDARD_INPUT, find_files, uncompressed
+from biascheck.sources.paths import STANDARD_INPUT, find_files, is_report, uncompressed
 from biascheck.sources.source import cores
 from biascheck.spelling import canonical
 from biascheck.version import VERSION
@@ -75,18 +75,15 @@ def _find(given: list[str], folder: Path, extras: list[Path]) -> tuple[list[Path
         except (InputError, OSError) as error:
             failures.append(BatchEntry(argument, "", BAD_INPUT, error=str(error)))
     # A shell's `*` also expands to the reports of an earlier run.
-    not_data = {path.resolve() for path in extras} | {path for path in files if _is_report(path, folder)}
+    not_data = {path.resolve() for path in extras} | {path for path in files if _is_own_output(path, folder)}
     found = [file for path, file in files.items() if path not in not_data]
     if not found:
         raise InputError("\n".join(entry.error or "" for entry in failures) or "There are no data files to audit.")
     return found, failures
 
 
-def _is_report(path: Path, folder: Path) -> bool:
-    if path.parent != folder.resolve() or path.suffix not in ENDINGS:
-        return False
-    with path.open("rb") as file:
-        return path.suffix == ".html" or b'"schema_version"' in file.read(40)
+def _is_own_output(path: Path, folder: Path) -> bool:
+    return path.parent == folder.resolve() and path.suffix in ENDINGS and (path.suffix == ".html" or is_report(path))
 
 
 def report_names(files: Sequence[Path]) -> list[str]:

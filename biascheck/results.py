@@ -9,6 +9,8 @@ from biascheck.display import Unit
 from biascheck.errors import DONE, GRAVEST_FIRST
 
 SCHEMA_VERSION = 1
+# A rate with a smaller denominator is marked as resting on few rows.
+FEW_ROWS = 30
 
 T = TypeVar("T")
 Interval = tuple[float, float]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from biascheck.analysis.facets import Scope
-from biascheck.analysis.measured import Measured
+from biascheck.analysis.measured import Measured, quietly
 from biascheck.display import bare_figure, told_apart
 from biascheck.metrics.significance import holm_together
 from biascheck.sources.arrays import Floats
@@ -34,13 +34,13 @@ def changes(whole: Scope) -> Iterator[str]:
         yield f"Accuracy over all rows went from {before} to {after}{doubt}."
 
 
+@quietly
 def _p_values(gap: Measured) -> Floats:
     """Only for the groups that are behind under either model: the others' gaps mirror theirs."""
     assert gap.paired and gap.change
     sign = -1 if gap.comparison.settings.adverse else 1
     is_behind = (sign * gap.paired.before > 0) | (sign * gap.paired.after > 0)
-    with np.errstate(all="ignore"):
-        return np.where(is_behind & ~gap.comparison.is_small, gap.change.p_values(0), np.nan)
+    return np.where(is_behind & ~gap.comparison.is_small, gap.change.p_values(0), np.nan)
 
 
 def _moved(gap: Measured, group: int) -> tuple[float, str]:

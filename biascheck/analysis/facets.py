@@ -13,11 +13,10 @@ from biascheck.counting.counts import PEOPLE, Counts
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import CATALOGUE
 from biascheck.metrics.comparison import ABSENT, FN, FP, TN, TP, Comparison
-from biascheck.metrics.estimate import FEW_ROWS
 from biascheck.metrics.impact import eligible_rates
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.rates import RATES
-from biascheck.results import Confusion, Facet, Finding, Frozen, Group
+from biascheck.results import FEW_ROWS, Confusion, Facet, Finding, Frozen, Group
 from biascheck.settings import Settings
 from biascheck.settings.values import Reference
 from biascheck.spelling import name_key

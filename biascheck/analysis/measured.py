@@ -100,10 +100,10 @@ class Measured:
         return np.column_stack([self.value, *self.bounds, self.p_values, *sides, few])
 
     def reason(self, group: int) -> str:
-        causes = (text for applies, text in self.estimate.causes if applies[group])
-        cause = "{group} is the reference" if self.is_exempt[group] else next(causes, "there are too few rows")
         if self._uses_reference and self.comparison.partner is not None and self.comparison.partner[group] == ABSENT:
             return "the reference is absent here, or no group is large enough to be it"
+        causes = (text for applies, text in self.estimate.causes if applies[group])
+        cause = "{group} is the reference" if self.is_exempt[group] else next(causes, "there are too few rows")
         if not self.is_exempt[group] and self.comparison.once(_has_weightless_rows):
             cause += " (rows of weight 0 do not count)"
         return cause.format_map(self._names(group))

@@ -16,11 +16,11 @@ from biascheck.display import counted, told_apart
 from biascheck.errors import InputError, listing, quoted, suggestion
 from biascheck.metrics import choose
 from biascheck.metrics.comparison import Region, in_region
-from biascheck.metrics.estimate import FEW_ROWS, wilson
+from biascheck.metrics.estimate import wilson
 from biascheck.metrics.metric import ERRORS
 from biascheck.metrics.rates import BASE_RATE, ERROR_RATE, REGIONS, SELECTION_RATE
 from biascheck.metrics.significance import p_of, z_of
-from biascheck.results import Frozen, Search, Subgroup
+from biascheck.results import FEW_ROWS, Frozen, Search, Subgroup
 from biascheck.settings import Settings
 from biascheck.sources.arrays import Floats, Ints
 from biascheck.sources.source import Source

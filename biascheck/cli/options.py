@@ -33,8 +33,8 @@ def click_option(name: str, declared: Option) -> click.Option:
     flags = [f"--{declared.name}", *([f"-{declared.short}"] if declared.short else []), name]
     kind = click.Path() if declared.metavar in ("FILE", "DIR") else None
     described = f"{declared.help} Repeatable." if declared.repeatable else declared.help
-    # Each is taken as often as it is given, so that a second value is never dropped in silence.
     complete = partial(_completions, COMPLETIONS[name]) if name in COMPLETIONS else None
+    # Each is taken as often as it is given, so that a second value is never dropped in silence.
     return click.Option(
         flags, type=kind, metavar=declared.metavar, multiple=True, help=described, shell_complete=complete
     )

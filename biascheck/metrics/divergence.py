@@ -8,9 +8,10 @@ import numpy as np
 
 from biascheck.counting.counts import WEIGHT, totals
 from biascheck.metrics.comparison import Comparison, effective_size
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, wilson
+from biascheck.metrics.estimate import Estimate, Z, wilson
 from biascheck.metrics.metric import Measure
 from biascheck.metrics.significance import SMALL_EXPECTED, chi_square, stricter, two_rates
+from biascheck.results import FEW_ROWS
 from biascheck.sources.arrays import Floats
 
 CELLS_AT_ONCE = 100_000

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from biascheck.metrics.significance import one_rate, p_of, two_rates
+from biascheck.results import FEW_ROWS
 from biascheck.sources.arrays import Floats, Mask
 
-FEW_ROWS = 30
 # An interval's level, as a normal quantile: one for all groups, or one for each.
 Z = float | Floats
 Bounds = Callable[[Z], tuple[Floats, Floats]]

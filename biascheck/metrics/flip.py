@@ -8,8 +8,9 @@ import numpy as np
 from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, Points
 from biascheck.counting.rows import UNKNOWN
 from biascheck.metrics.comparison import Comparison
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, student
+from biascheck.metrics.estimate import Estimate, student
 from biascheck.metrics.metric import Moments
+from biascheck.results import FEW_ROWS
 from biascheck.sources.arrays import Floats, Ints, Mask
 
 NEIGHBOURS = 5

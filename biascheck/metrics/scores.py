@@ -8,8 +8,9 @@ import numpy as np
 from biascheck.counting.counts import OFFSET, OFFSET_SQUARE, SQUARE, WEIGHT, ScoreCells, totals
 from biascheck.counting.rows import NEGATIVE, POSITIVE, UNKNOWN
 from biascheck.metrics.comparison import Comparison, Side, effective_size
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, proportion, student, wilson
+from biascheck.metrics.estimate import Estimate, Z, proportion, student, wilson
 from biascheck.metrics.metric import IS_BAD, IS_GOOD, IS_POSITIVE, SCORES, Metric, Quantity
+from biascheck.results import FEW_ROWS
 from biascheck.sources.arrays import Floats
 
 CALIBRATION_BINS = 10

@@ -9,9 +9,10 @@ from biascheck.counting.counts import PEOPLE, SQUARE, WEIGHT, totals
 from biascheck.counting.rows import UNKNOWN
 from biascheck.display import counted
 from biascheck.metrics.comparison import Comparison, effective_size
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, normal
+from biascheck.metrics.estimate import Estimate, Z, normal
 from biascheck.metrics.metric import DECISION, IS_POSITIVE, SELECTION, Metric, Moments
 from biascheck.metrics.significance import p_of
+from biascheck.results import FEW_ROWS
 from biascheck.sources.arrays import Floats, Ints, Mask
 
 NO_COMPARISON = "no stratum holds both outcomes, and both {group} and {reference}"

@@ -8,7 +8,7 @@ import numpy as np
 
 from biascheck.metrics import divergence
 from biascheck.metrics.comparison import ALL_ROWS, BOTH_KNOWN, FN, FP, TN, TP, Comparison, Region, Side, effective_size
-from biascheck.metrics.estimate import FEW_ROWS, Estimate, Z, proportion, wilson
+from biascheck.metrics.estimate import Estimate, Z, proportion, wilson
 from biascheck.metrics.flip import flip_moments, flip_test
 from biascheck.metrics.metric import (
     BOTH,
@@ -37,6 +37,7 @@ from biascheck.metrics.rates import (
     lacking,
 )
 from biascheck.metrics.stratified import conditional_disparity, disparity_moments
+from biascheck.results import FEW_ROWS
 from biascheck.sources.arrays import Floats
 
 

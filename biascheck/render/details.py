@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from biascheck.display import bare_figure, counted, figure, level_text, plain_number, signed
 from biascheck.render.blocks import Block, Cell, Heading, Item, Items, Paragraph, Table
-from biascheck.results import Definition, Facet, Finding, Group, Results
+from biascheck.results import FEW_ROWS, Definition, Facet, Finding, Group, Results
 
 MOST_GROUPS = 60
 MOST_REASONS = 6
@@ -20,7 +20,7 @@ def details(results: Results) -> Iterator[Block]:
     yield Paragraph(
         f"Brackets hold the {level} interval. {CLEAR} marks a gap from the reference with p < "
         f"{plain_number(round(1 - results.inputs.confidence, 9))}, each test taken alone; {FEW} marks a rate that "
-        "rests on under 30 rows. `biascheck metrics ID` explains any metric.",
+        f"rests on under {FEW_ROWS} rows. `biascheck metrics ID` explains any metric.",
         is_minor=True,
     )
     for facet in results.facets:

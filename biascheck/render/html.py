@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from biascheck import display
 from biascheck.render import charts, heat, plots, sections
-from biascheck.results import Batch, Results
+from biascheck.results import FEW_ROWS, Batch, Results
 
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
 _RIGHT_TO_LEFT = re.compile(f"({_LETTER}(?:[ \u200c\u200d'\"/-]*{_LETTER})*)")
@@ -76,6 +76,7 @@ def _environment() -> Environment:
         "overall_charts": sections.overall_charts,
         "ranked_checks": sections.ranked_checks,
         "stylesheet": stylesheet,
+        "FEW_ROWS": FEW_ROWS,
         "UNFOLDED": sections.UNFOLDED_GROUPS,
         "zip": zip,
     }

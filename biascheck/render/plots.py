@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from biascheck.render.axes import Axis, Tick, axis_between, axis_for
 from biascheck.render.charts import Point, Row
-from biascheck.results import Group, Results, ScoreProfile, Segment
+from biascheck.results import FEW_ROWS, Group, Results, ScoreProfile, Segment
 
 SHARES = axis_for((0, 1), "share")
 
@@ -92,5 +92,5 @@ def _histogram(x: Axis, y: Axis, profile: ScoreProfile) -> str:
 def _calibration(profile: ScoreProfile) -> Plot:
     points = [point for point in profile.calibration if math.isfinite(point.mean_score + point.base_rate)]
     line = _curve(SHARES, SHARES, ((point.mean_score, point.base_rate) for point in points))
-    dots = [(SHARES.at(point.mean_score), SHARES.at(point.base_rate), point.rows < 30) for point in points]
+    dots = [(SHARES.at(point.mean_score), SHARES.at(point.base_rate), point.rows < FEW_ROWS) for point in points]
     return Plot(SHARES, SHARES, {"diagonal": "M0 100 100 0", "line": line}, dots)

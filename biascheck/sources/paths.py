@@ -54,7 +54,7 @@ def find_files(given: Iterable[str | os.PathLike[str]], avoid: Path | None = Non
     for path in paths:
         if path == STANDARD_INPUT or (path.exists() and not path.is_dir()):
             # A shell's `*` also gives marker files, and the reports of an earlier run.
-            if len(paths) > 1 and path.is_file() and (_is_report(path) or (_is_marker(path) and not format_of(path))):
+            if len(paths) > 1 and path.is_file() and (is_report(path) or (_is_marker(path) and not format_of(path))):
                 passed_over.append(path)
             else:
                 files.setdefault(path.resolve(), path)
@@ -62,7 +62,7 @@ def find_files(given: Iterable[str | os.PathLike[str]], avoid: Path | None = Non
         matches = [file for match in _expand(path) for file in _walk(match, avoid)]
         # A pattern such as *.txt names its files' kind itself.
         is_named = not path.exists() and path.suffix not in ("", ".*") and format_of(path) != "json"
-        data = [file for file in matches if (is_named or _holds_data(file)) and not _is_report(file)]
+        data = [file for file in matches if (is_named or _holds_data(file)) and not is_report(file)]
         if not data:
             raise InputError(f"{path} holds no CSV, TSV, Parquet, JSON Lines or xlsx file.")
         passed_over += sorted(set(matches) - set(data))
@@ -115,7 +115,7 @@ def _walk(path: Path, avoid: Path | None, above: frozenset[Path] = frozenset()) 
             yield from _walk(child, avoid, above | {here})
 
 
-def _is_report(path: Path) -> bool:
+def is_report(path: Path) -> bool:
     return path.suffix.lower() in (".json", ".csv") and path.is_file() and bool(_REPORT.match(first_bytes(path, 64)))
 
 
