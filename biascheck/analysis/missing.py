@@ -20,7 +20,10 @@ LARGE_SHARE = 0.1
 
 
 class Excess(NamedTuple):
-    """For each group: its people, those who lack something, and how far that share is above the other groups'."""
+    """For each group: its people, those who lack something, and how far that share is above the other groups'.
+
+    The arrays may have a second axis, such as the decision, within whose values the groups are then compared.
+    """
 
     people: Floats
     lacking: Floats
@@ -30,9 +33,9 @@ class Excess(NamedTuple):
     @classmethod
     @quietly
     def of(cls, people: Floats, lacking: Floats, rows_per_witness: Floats) -> "Excess":
-        other_people, other_lacking = people.sum() - people, lacking.sum() - lacking
+        other_people, other_lacking = people.sum(axis=0) - people, lacking.sum(axis=0) - lacking
         share = np.maximum(np.nan_to_num(lacking / people - other_lacking / other_people), 0)
-        of_others = ((people * rows_per_witness).sum() - people * rows_per_witness) / other_people
+        of_others = ((people * rows_per_witness).sum(axis=0) - people * rows_per_witness) / other_people
         p_values = two_rates(
             lacking / rows_per_witness, people / rows_per_witness, other_lacking / of_others, other_people / of_others
         )
@@ -70,6 +73,9 @@ class MissingDecisions:
             bad = np.where(cells.is_known("label"), 1 - cells.codes["label"], bad)
         # It goes against a person if the earlier model had decided for them.
         fills = {role: 1 - bad if role == "versus" else bad for role in self._roles}
+        if against == "wrong":
+            # A row that lacks its label too would otherwise be in no error rate.
+            fills["label"] = 1 - bad
         codes = {role: np.where(cells.is_known(role), cells.codes[role], fill) for role, fill in fills.items()}
         if "label" in codes and len(self.counts.classes) == 2:
             codes["label_class"] = codes["label"]

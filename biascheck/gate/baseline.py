@@ -38,6 +38,8 @@ class StoredGroup(NamedTuple):
     values: Mapping[str, StoredValue]
     # None if the report does not tell.
     decisions: Decisions | None
+    # The rows that were in no error rate. 0 if the report does not tell.
+    unlabelled_rows: int = 0
 
 
 class StoredFacet(NamedTuple):
@@ -114,7 +116,14 @@ class Baseline:
     def _group(self, group: Json) -> StoredGroup:
         values = _values(group["metrics"])
         decisions = _decisions(group.get("decisions")) or self._recovered_decisions(group, values)
-        return StoredGroup(group["name"], int(group["rows"]), bool(group["small"]), values, decisions)
+        unlabelled = self._unlabelled_rows(group, decisions)
+        return StoredGroup(group["name"], int(group["rows"]), bool(group["small"]), values, decisions, unlabelled)
+
+    def _unlabelled_rows(self, group: Json, decisions: Decisions | None) -> int:
+        if self.decision == "label":
+            return decisions.missing_rows if decisions else 0
+        cells = list(group["counts"].values()) if group["counts"] else list(map(sum, group.get("class_counts", ())))
+        return int(group["rows"] - sum(cells)) if cells else 0
 
     def _recovered_decisions(self, group: Json, values: Mapping[str, StoredValue]) -> Decisions | None:
         """Reports of release 0.1.0 have no `decisions`, but mostly a rate or a confusion matrix that tells as much."""

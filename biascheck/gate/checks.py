@@ -9,6 +9,7 @@ from biascheck.gate.baseline import Baseline
 from biascheck.gate.blind_spots import blind_spots
 from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.coverage import lost_since_baseline, unusable_rows
+from biascheck.gate.direction import on_the_harmed_side
 from biascheck.gate.earlier import Earlier
 from biascheck.gate.rules import fits, rule_on_harms
 from biascheck.gate.verdicts import checks_of
@@ -76,6 +77,7 @@ def _suspicions(
     for case in cases:
         yield from blind_spots(case)
         yield from unusable_rows(case)
+        yield from on_the_harmed_side(case, rules)
         if adverse and (on_harms := rule_on_harms(case.rule)) and on_harms not in rules:
             yield from blind_spots(case._replace(rule=on_harms, added_for=case.rule))
         subject = case.facet.counts.facet, case.rule.group

@@ -16,6 +16,19 @@ def check_comparable(baseline: Baseline, inputs: Inputs, whole: Analysis, metric
     """`metrics` are those that worse() rules compare."""
     if difference := next(_differences(baseline, inputs, whole, metrics), None):
         raise InputError(f"The baseline {baseline.path} {difference}, so its values are not comparable. Make it anew.")
+    if lacking := _not_stored(baseline, metrics):
+        raise InputError(
+            f"The baseline {baseline.path} has no {' or '.join(lacking)}, as a report holds only the metrics that were "
+            f"asked for. Make it anew from the earlier data, with --metrics {','.join(['default', *lacking])}."
+        )
+
+
+def _not_stored(baseline: Baseline, metrics: Sequence[Metric]) -> list[str]:
+    groups = [group for facet in baseline.scopes[None].values() for group in facet.groups.values()]
+    stored_ids = {id for group in groups for id in group.values}
+    has_rates = any(group.decisions for group in groups)
+    needed = dict.fromkeys(metric.id for metric in metrics if not (has_rates and metric.to_best_group))
+    return [id for id in needed if id not in stored_ids]
 
 
 def _differences(baseline: Baseline, inputs: Inputs, whole: Analysis, metrics: Sequence[Metric]) -> Iterator[str]:
@@ -38,12 +51,6 @@ def _differences(baseline: Baseline, inputs: Inputs, whole: Analysis, metrics: S
                 f"had the reference {quoted(stored.reference)} for {facet.counts.facet}, not {quoted(reference)} "
                 "(--reference FACET=VALUE keeps it fixed)"
             )
-    groups = [group for facet in baseline.scopes[None].values() for group in facet.groups.values()]
-    stored_ids = {id for group in groups for id in group.values}
-    has_rates = any(group.decisions for group in groups)
-    for metric in metrics:
-        if metric.id not in stored_ids and not (has_rates and metric.to_best_group):
-            yield f"has no {metric.id} (--metrics)"
     if any("controls" in metric.needs for metric in metrics):
         controls, strata = baseline.adjusted_for
         if _as_set([*controls, strata]) != _as_set([*inputs.controls, inputs.strata]):

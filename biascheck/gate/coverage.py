@@ -6,12 +6,14 @@ import numpy as np
 
 from biascheck.analysis.facets import FacetAnalysis
 from biascheck.analysis.missing import LARGE_SHARE, Excess
+from biascheck.analysis.missing_labels import unexplained_lack_of_labels
 from biascheck.arrays import Floats, quietly
 from biascheck.display import figure
 from biascheck.gate.baseline import StoredFacet
-from biascheck.gate.blind_spots import WAIVE, decision_roles
 from biascheck.gate.cases import Case, Suspicion
+from biascheck.gate.missing_rows import decision_roles, is_on_errors, rise_in_missing_labels
 from biascheck.gate.rules import fits
+from biascheck.gate.suspicions import WAIVE
 from biascheck.inference.significance import two_rates
 from biascheck.results import FEW_ROWS, Check
 from biascheck.results.voice import UNKNOWN_GROUP
@@ -35,8 +37,7 @@ def unusable_rows(case: Case) -> Iterator[Suspicion]:
     names = case.facet.counts.names
     if case.metric.is_overall or case.added_for:
         return
-    for noun, people, lacking in _lacking(case):
-        excess = Excess.of(people, lacking, case.facet.comparison.rows_per_witness)
+    for noun, excess in _excesses(case):
 
         def check(group: int, p_value: float, noun: str = noun, excess: Excess = excess) -> Check:
             share = figure(excess.lacking[group] / excess.people[group], "share")
@@ -47,6 +48,23 @@ def unusable_rows(case: Case) -> Iterator[Suspicion]:
             return _undecided(case, names[group], p_value, message)
 
         yield Suspicion(np.where(case.is_named, excess.p_values, np.nan), excess.share > LARGE_SHARE, check)
+
+
+def _excesses(case: Case) -> Iterator[tuple[str, Excess]]:
+    for noun, people, lacking in _lacking(case):
+        yield noun, Excess.of(people, lacking, case.facet.comparison.rows_per_witness)
+    if _cannot_suppose_labels(case) and case.facet.lacks_any(["label"]):
+        excess = unexplained_lack_of_labels(case.facet)
+        if case.earlier:
+            excess = excess._replace(share=np.minimum(excess.share, rise_in_missing_labels(case).share))
+        yield "a label", excess
+
+
+def _cannot_suppose_labels(case: Case) -> bool:
+    """For a rule on scores, or on the labels alone where those are not the decisions."""
+    needs = set(case.metric.needs)
+    is_beside_a_model = "prediction" in case.facet.method.inputs or not needs.isdisjoint({"score", "probability"})
+    return "label" in needs and is_beside_a_model and not is_on_errors(case)
 
 
 def _lacking(case: Case) -> Iterator[tuple[str, Floats, Floats]]:

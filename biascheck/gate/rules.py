@@ -73,8 +73,11 @@ def backwards(rule: Rule) -> str | None:
     parity = lookup(rule.metric).parity
     if parity is None or not COMPARE[rule.operator](0 if rule.wrapper else parity, rule.limit):
         return None
-    turned = rule._replace(operator="<" if rule.operator[0] == ">" else ">")
-    return f"Warning: even equal groups breach '{rule}'. A rule says when to fail; did you mean '{turned}'?"
+    return f"Warning: even equal groups breach '{rule}'. A rule says when to fail; did you mean '{turned(rule)}'?"
+
+
+def turned(rule: Rule) -> Rule:
+    return rule._replace(operator="<" if rule.operator[0] == ">" else ">")
 
 
 def _problem(rule: Rule, metric: Metric, settings: Settings) -> str | None:

@@ -76,6 +76,8 @@ def _cause(check: Check, results: Results) -> str:
     """Why the gate added a check."""
     facet = results.facet(check.facet or "")
     value = f"{check.metric} is {figure(check.value)}"
+    if check.added_for and Rule.parse(check.added_for).operator[0] != Rule.parse(check.rule).operator[0]:
+        return f"{value}, past the limit on the side that the rule does not watch."
     if check.group == UNKNOWN_GROUP:
         return f"{facet.name} is unknown in {counted(facet.unknown_rows, 'row')}. For those, {value}, past the limit."
     if check.group == SMALL_GROUPS:

@@ -12,7 +12,7 @@ Json = dict[str, Any]
 
 # The settings that name a file or a host, or that only word or judge the report.
 LEFT_OUT = {"join", "baseline", "spark", "versus", "title", "about", "words", "where", "fail-if", "waive", "metrics"}
-GROUP_DETAILS = ("strata", "scores", "drivers", "quarters", "amounts", "class_counts")
+GROUP_DETAILS = ("strata", "scores", "drivers", "quarters", "amounts")
 FINDING_FIELDS = ("value", "status", "reason", "interval", "few_rows")
 # A size of gap, such as equalized odds, has no sign. The gate takes its side from these rates.
 RATES_THAT_GIVE_A_SIDE = ("recall", "fpr", "base_rate")
@@ -57,7 +57,10 @@ def _scope(scope: Json, metrics: set[str]) -> Json:
 
 
 def _group(group: Json, metrics: set[str]) -> Json:
-    return _without(group, GROUP_DETAILS) | {"counts": None, "metrics": _findings(group["metrics"], metrics)}
+    kept = _without(group, GROUP_DETAILS) | {"metrics": _findings(group["metrics"], metrics)}
+    # The counts tell a rule on errors how many labels were already missing.
+    needs_counts = not metrics.isdisjoint(RATES_THAT_GIVE_A_SIDE)
+    return kept if needs_counts else _without(kept, ["class_counts"]) | {"counts": None}
 
 
 def _findings(findings: Json, metrics: set[str]) -> Json:

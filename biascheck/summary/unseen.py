@@ -47,6 +47,7 @@ def unseen(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: int) -> I
     yield from _small_groups(facet, rate, looks, hide_under)
     yield from _unknown_rows(facet, rate, looks, hide_under)
     yield from _missing_decisions(facet, hide_under)
+    yield from _missing_labels(facet, hide_under)
     yield from _missing_scores(facet, hide_under)
     yield from _missing_amounts(facet, rate, hide_under)
 
@@ -85,6 +86,21 @@ def _missing_decisions(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen
     missing = MissingDecisions(facet, (decision,))
     noun = f"{decision} or a weight" if facet.weightless else decision
     yield from _excess_of_missing(missing.counts, missing.excess, noun, facet.method.alpha, hide_under)
+
+
+def _missing_labels(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen]:
+    if not {"label", "prediction"} <= facet.method.inputs or not facet.lacks_any(["label"]):
+        return
+    from biascheck.analysis.missing_labels import MissingLabels
+
+    missing = MissingLabels(facet)
+    is_large = (missing.excess.share > LARGE_SHARE) & (missing.excess.people >= max(FEW_ROWS, hide_under))
+    is_clear = is_large.any(axis=1) & (holm(missing.p_values) < facet.method.alpha)
+    if is_clear.any():
+        group = int(np.argmax((missing.excess.share * is_large).max(axis=1) * is_clear))
+        rows = f"rows where {facet.counts.facet} is {facet.counts.names[group]}"
+        clause = f"{rows} lack a label far more often than others with the same decision, which may hide a gap"
+        yield Unseen(f"The {clause}.", f"the {clause}")
 
 
 def _missing_scores(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen]:

@@ -104,8 +104,8 @@ def test_missing_predictions_count_against_an_error_rate_too():
     assert attention(save("group,label,prediction", rows), "fpr_gap>0.1")[0] == 3
 
 
-def test_labels_that_only_some_have_are_no_missing_decisions():
-    rows = {(group, label, 1): 100 for group in "FM" for label in (0, 1)} | {("F", "", 1): 500}
+def test_labels_that_only_the_approved_have_are_no_missing_decisions():
+    rows = {(group, label, 1): 100 for group in "FM" for label in (0, 1)} | {("F", "", 0): 500, ("M", "", 0): 50}
     assert attention(save("group,label,prediction", rows), "abs(DPL)>0.1") == (0, [])
 
 
