@@ -74,9 +74,25 @@ def leading_quantities(method: Method) -> list[Quantity]:
 def gaps_in(facet: FacetAnalysis, quantity: Quantity) -> Iterator[Gaps]:
     """Against the facet's own reference and, in the scopes where that is too small to show a gap, against the rest."""
     if not facet.has_tiny_reference.all():
-        yield _gaps(facet, quantity, ~facet.has_tiny_reference)
+        yield _not_made_by_outliers(_gaps(facet, quantity, ~facet.has_tiny_reference))
     if facet.has_tiny_reference.any():
-        yield _gaps(facet.against_rest, quantity, facet.has_tiny_reference)
+        yield _not_made_by_outliers(_gaps(facet.against_rest, quantity, facet.has_tiny_reference))
+
+
+def _not_made_by_outliers(gaps: Gaps) -> Gaps:
+    """A gap to the rest must also stand without the groups that have outliers. Their own gaps stay as they are."""
+    facet, comparison = gaps.facet, gaps.facet.comparison
+    if gaps.quantity.unit != "amount" or comparison.partner is not None or comparison.is_mirrored.all():
+        return gaps
+    from biascheck.analysis.outliers import has_outliers, without_groups
+
+    is_wild = has_outliers(comparison, gaps.quantity)
+    if not is_wild.any():
+        return gaps
+    calm = _gaps(without_groups(facet, is_wild), gaps.quantity, applies=~is_wild)
+    is_retested = ~np.isnan(gaps.p_values + calm.p_values)
+    confirming = np.where(np.sign(calm.value) == np.sign(gaps.value), calm.p_values, 1)
+    return gaps._replace(p_values=np.where(is_retested, np.maximum(gaps.p_values, confirming), gaps.p_values))
 
 
 @quietly

@@ -11,6 +11,7 @@ from biascheck.inference.significance import two_rates
 from biascheck.tallies.facet_counts import FacetCounts
 from biascheck.tallies.group_table import GroupTable
 from biascheck.tallies.sums import Sums
+from biascheck.tallies.weightless_rows import Weightless
 from biascheck.tallies.witnesses import rows_per_witness
 
 # What goes against a person: the unfavourable decision, or the one that contradicts their label.
@@ -43,7 +44,7 @@ class Excess(NamedTuple):
 
 
 class MissingDecisions:
-    """`roles` are the outcome columns that must be known. Rows without a weight count as lacking them all."""
+    """`roles` are the outcome columns that must be known. Rows of blank weight or weight 0 lack them all."""
 
     def __init__(self, facet: FacetAnalysis, roles: tuple[str, ...]) -> None:
         self._facet, self._roles = facet, roles
@@ -51,7 +52,9 @@ class MissingDecisions:
         cells = self.counts.outcomes
         self._is_lacking: Mask = ~np.all([cells.is_known(role) for role in roles], axis=0)
         everyone, lacking = cells.by_group(), cells.where(self._is_lacking).by_group()
-        self.excess = Excess.of(everyone.people, lacking.people, rows_per_witness(everyone))
+        # Those of weight 0 are now in the counts twice: as they were, and as undecided.
+        people = everyone.people - Weightless.of(facet.weightless, self.counts.parts).zero
+        self.excess = Excess.of(people, np.minimum(lacking.people, people), rows_per_witness(everyone))
 
     @quietly
     def counted_against(self, excess_share: Floats, against: Against) -> FacetAnalysis:
@@ -92,9 +95,11 @@ def _with_weightless_rows(facet: FacetAnalysis) -> FacetCounts:
     group_of = {parts: group for group, parts in enumerate(counts.parts)}
     groups = np.array([group_of[parts] for parts in weightless])
     cells = counts.outcomes
+    blank, zero = Weightless.of(weightless, list(weightless))
     own, everyone = cells.by_group().at(groups), cells.sums.total(0, keepdims=True)
     typical = Sums(own.names, np.where(own.weight > 0, own.stacked, everyone.stacked))
-    sums = typical * (np.array(list(weightless.values())) / typical.people)
+    weighted_people = np.where(own.weight > 0, own.people - zero, everyone.people - zero.sum())
+    sums = (typical * ((blank + zero) / np.maximum(weighted_people, 1))).having(people=blank + zero)
     # Error rates need labels. Where the label is not itself the decision, these rows get those of all rows.
     label_shares = {UNKNOWN: 1.0}
     if facet.method.decision != "label":

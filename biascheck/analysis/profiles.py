@@ -11,6 +11,7 @@ from biascheck.metrics.regions import ALL_ROWS, FN, FP, TN, TP
 from biascheck.metrics.scores import score_table
 from biascheck.metrics.strata import stratify
 from biascheck.results.values import Records, ScoreValues, StrataValues, records
+from biascheck.tallies.weightless_rows import NOBODY
 
 
 def confusion_counts(comparison: Comparison) -> Records | None:
@@ -25,14 +26,14 @@ def confusion_counts(comparison: Comparison) -> Records | None:
 def group_decisions(comparison: Comparison) -> Records | None:
     if "decision" not in comparison.method.inputs:
         return None
-    counts, weightless = comparison.counts, np.zeros(len(comparison))
+    counts, weightless = comparison.counts, np.zeros((2, len(comparison)))
     if counts.weightless:
         scope_names = [counts.scopes.names[scope] for scope in counts.scopes.of_group.tolist()]
         groups = zip(scope_names, counts.parts, strict=True)
-        weightless += [counts.weightless.get(scope, {}).get(parts, 0) for scope, parts in groups]
+        weightless += np.transpose([counts.weightless.get(scope, {}).get(parts, NOBODY) for scope, parts in groups])
     positive, negative = comparison.decisions
     rate = comparison.group.share(positive, positive + negative, "decisions")
-    return _decisions(comparison.group, rate, weightless, comparison.rivalry())
+    return _decisions(comparison.group, rate, comparison.rivalry(), *weightless)
 
 
 @quietly
@@ -43,21 +44,27 @@ def unknown_decisions(comparison: Comparison) -> Records | None:
     of_first_groups = np.append(_heaviness(comparison), 1)[comparison.scopes.starts[:-1]]
     side = Side("group", comparison.unknown, comparison)
     positive, negative = map(side.sums, comparison.decisions)
-    return _decisions(side, side.rate(positive, negative, "decisions", of_first_groups), weightless=0, rivalry=1)
+    return _decisions(side, side.rate(positive, negative, "decisions", of_first_groups), rivalry=1)
 
 
 def _heaviness(comparison: Comparison) -> Floats:
     return np.broadcast_to(comparison.once(heaviness, *comparison.decisions), len(comparison))
 
 
-def _decisions(side: Side, rate: Estimate, weightless: Floats | float, rivalry: Floats | float) -> Records:
+def _decisions(
+    side: Side,
+    rate: Estimate,
+    rivalry: Floats | float,
+    blank_weights: Floats | float = 0,
+    zero_weights: Floats | float = 0,
+) -> Records:
     positive, negative = map(side.sums, side.comparison.decisions)
-    decided = (positive + negative).people
+    decided = np.maximum((positive + negative).people - zero_weights, 0)
     assert rate.trials
     return records(
         len(decided),
         rows=_whole(decided),
-        missing_rows=_whole(side.sums(ALL_ROWS).people - decided + weightless),
+        missing_rows=_whole(side.sums(ALL_ROWS).people - decided + blank_weights),
         rate=rate.value,
         effective_rows=rate.trials.size / rivalry,
     )

@@ -38,11 +38,11 @@ class Rows:
             self._keep(~np.isnan(self._amounts(columns.people)), "no count")
             if not columns.counted_positives:
                 self._keep(self.numbers(columns.people) > 0, "nobody")
-        # The gate must know whose rows these were.
+        # The gate must know whose rows these were. Those of weight 0 also stay, to be counted as people.
         self.weightless: Rows | None = None
-        if columns.weight and (lacks_weight := np.isnan(self._amounts(columns.weight))).any():
-            self.weightless = Rows(replace(columns, weight=None), self._part(lacks_weight))
-            self._keep(~lacks_weight, "no weight")
+        if columns.weight and not (has_weight := self._amounts(columns.weight) > 0).all():
+            self.weightless = Rows(replace(columns, weight=None), self._part(~has_weight))
+            self._keep(~np.isnan(self.numbers(columns.weight)), "no weight")
         if columns.people and columns.counted_positives:
             self._split_by_outcome(columns.people, columns.counted_positives)
 

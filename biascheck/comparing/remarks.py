@@ -17,6 +17,7 @@ from biascheck.notes.reading import on_merges, on_missing_values, on_pooled_valu
 from biascheck.plan import Plan
 from biascheck.results import FEW_ROWS
 from biascheck.tallies.scan import Tally
+from biascheck.tallies.weightless_rows import Weightless
 
 MOST_GROUPS_NAMED = 5
 
@@ -36,7 +37,7 @@ def caveats(tally: Tally, lineups: Sequence[Lineup], criteria: Criteria) -> Iter
         yield f"Only {counted(people[:-1].sum(), 'row')} of {people.sum():,.0f} have a label by which to judge errors."
     names = [name for lineup in lineups for name in _often_left_out(lineup)]
     if names:
-        lacking = "a prediction or a weight" if tally.columns.weight else "a prediction"
+        lacking = "a prediction or a weight above 0" if tally.columns.weight else "a prediction"
         yield f"Rows that lack {lacking} are not compared, and are commoner in {listing(names, MOST_GROUPS_NAMED)}."
 
 
@@ -45,8 +46,9 @@ def _often_left_out(lineup: Lineup) -> list[str]:
     weightless = {parts: people for parts, people in counts.weightless.get(None, {}).items() if all(parts)}
     unseen = [parts for parts in weightless if parts not in set(counts.parts)]
     nobody = np.zeros(len(unseen))
-    people = np.append(lineup.people[0], nobody) + [weightless.get(parts, 0) for parts in (*counts.parts, *unseen)]
-    lacking = people - np.append(lineup.on_shared_rows.people[0], nobody)
+    blank, zero = Weightless.of(weightless, [*counts.parts, *unseen])
+    people = np.append(lineup.people[0], nobody) + blank
+    lacking = np.minimum(people - np.append(lineup.on_shared_rows.people[0], nobody) + zero, people)
     excess = Excess.of(people, lacking, np.append(lineup.rows_per_witness, np.ones(len(unseen))))
     names = [*counts.names, *map(" + ".join, unseen)]
     return [names[group] for group in np.flatnonzero(excess.p_values * len(names) < lineup.method.alpha).tolist()]

@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from biascheck.analysis.outliers import MEANS, has_outliers, without_groups
 from biascheck.analysis.views import with_pooled_groups, with_small_groups, with_unknown_group
 from biascheck.arrays import Mask
 from biascheck.display import counted
 from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.missing_rows import missing_decisions, missing_labels
 from biascheck.gate.suspicions import WAIVE, regrouped, suspicion
+from biascheck.messages import listing
 
 
 def blind_spots(case: Case) -> Iterator[Suspicion]:
@@ -18,6 +20,7 @@ def blind_spots(case: Case) -> Iterator[Suspicion]:
         return
     yield from _hidden_by_the_ratio(case)
     yield from _hidden_by_the_reference(case)
+    yield from _hidden_by_outliers(case)
     yield from _unknown_rows(case)
     yield from _small_groups(case)
     yield from missing_decisions(case)
@@ -52,6 +55,19 @@ def _hidden_by_the_reference(case: Case) -> Iterator[Suspicion]:
 
     against_rest = regrouped(case, lambda analysis: analysis.against_rest)
     yield suspicion(against_rest, suspects & ~facet.comparison.is_small, "fail", cause)
+
+
+def _hidden_by_outliers(case: Case) -> Iterator[Suspicion]:
+    """One group's few huge errors can make the rest look worse than a group that is badly served."""
+    quantity = next((mean for mean in MEANS if case.metric.id in (mean.gap.id, mean.ratio.id)), None)
+    comparison = case.facet.comparison
+    if quantity is None or comparison.partner is not None or case.rule.wrapper == "worse":
+        return
+    if (is_wild := has_outliers(comparison, quantity)).any():
+        names = listing([name for name, wild in zip(case.facet.counts.names, is_wild, strict=True) if wild])
+        cause = f"A few extreme values in {names} move the rest, so it is also checked without those groups."
+        calm = case._replace(facet=without_groups(case.facet, is_wild))
+        yield suspicion(calm, ~case.is_skipped, "inconclusive", lambda _: cause, f"Check those values, {WAIVE}")
 
 
 def _unknown_rows(case: Case) -> Iterator[Suspicion]:

@@ -18,6 +18,7 @@ from biascheck.inference.significance import two_rates
 from biascheck.results import FEW_ROWS, Check
 from biascheck.results.voice import UNKNOWN_GROUP
 from biascheck.spelling import name_key
+from biascheck.tallies.weightless_rows import Weightless, weight_noun
 from biascheck.tallies.witnesses import rows_per_witness
 
 # A group that had this share of the baseline's rows must not vanish.
@@ -84,8 +85,8 @@ def _lacking(case: Case) -> Iterator[tuple[str, Floats, Floats]]:
     if need := case.metric.row_need:
         yield need.noun, people, people - need.people(case.facet.comparison)
     if case.facet.weightless and not decision_roles(case):
-        weightless = np.array([case.facet.weightless.get(parts, 0) for parts in counts.parts], float)
-        yield "a weight", people + weightless, weightless
+        blank, zero = Weightless.of(case.facet.weightless, counts.parts)
+        yield weight_noun(case.facet.weightless), people + blank, blank + zero
 
 
 @quietly

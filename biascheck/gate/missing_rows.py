@@ -15,6 +15,7 @@ from biascheck.gate.suspicions import WAIVE, regrouped, suspicion
 from biascheck.inference.significance import two_rates
 from biascheck.metrics.regions import NEGATIVE_LABELS, POSITIVE_LABELS, ROWS_WITH_BOTH
 from biascheck.spelling import name_key
+from biascheck.tallies.weightless_rows import weight_noun
 
 
 def decision_roles(case: Case) -> tuple[str, ...]:
@@ -37,11 +38,12 @@ def missing_decisions(case: Case) -> Iterator[Suspicion]:
         share = np.maximum(share - np.nan_to_num(lined_up), 0)
     if not share.any():
         return
-    nouns = [role.replace("versus", "--versus decision") for role in roles] + ["weight"] * bool(case.facet.weightless)
+    nouns = [f"a {role}".replace("versus", "--versus decision") for role in roles]
+    nouns += [weight_noun(case.facet.weightless)] * bool(case.facet.weightless)
 
     def cause(group: int) -> str:
         return (
-            f"It lacks a {' or '.join(nouns)} in {figure(excess.lacking[group] / excess.people[group], 'share')} of "
+            f"It lacks {' or '.join(nouns)} in {figure(excess.lacking[group] / excess.people[group], 'share')} of "
             f"its rows, {counted(share[group] * excess.people[group], 'row')} more than the other groups' share "
             f"{'and the baseline ' * bool(case.earlier)}would explain. Suppose that those went against it:"
         )

@@ -19,7 +19,7 @@ from biascheck.tallies.witnesses import as_single_rows, rows_per_witness
 ROUNDING = 1e-12
 
 
-class _Moments(NamedTuple):
+class Moments(NamedTuple):
     """`offset` is the mean's distance from the origin. The variance and the third moment are about the mean."""
 
     offset: Floats
@@ -38,19 +38,19 @@ def sums_with(side: Side, measure: Measure) -> Sums:
     return side.total(AmountSums, measure.axis).at(..., slice(NO_AMOUNT)).total(-1)
 
 
-def _moments(sums: Sums, measure: Measure) -> _Moments:
+def moments_of(sums: Sums, measure: Measure) -> Moments:
     offset, square, cube = (
         np.where(sums.weight > 0, sums[measure.power(exponent)] / sums.weight, np.nan) for exponent in (1, 2, 3)
     )
     varies = square - offset**2 > ROUNDING * square
-    return _Moments(
+    return Moments(
         offset=offset,
         variance=np.where(varies, square - offset**2, 0),
         third_moment=np.where(varies, cube - 3 * offset * square + 2 * offset**3, 0),
     )
 
 
-def _size(side: Side, sums: Sums, measure: Measure, moments: _Moments) -> Floats:
+def _size(side: Side, sums: Sums, measure: Measure, moments: Moments) -> Floats:
     """The independent, unweighted rows that the mean is worth."""
     sums = as_single_rows(sums)
     by_weight = measure.power_by_weight if measure.power_by_weight(1) in sums.names else measure.power
@@ -62,7 +62,7 @@ def _size(side: Side, sums: Sums, measure: Measure, moments: _Moments) -> Floats
 def _shared_skew(comparison: Comparison, measure: Measure) -> Floats:
     """The skew within the groups of each scope, taken together."""
     sums, total = sums_with(comparison.group, measure), comparison.scopes.total
-    moments = _moments(sums, measure)
+    moments = moments_of(sums, measure)
     third_moment, variance = (
         total(moment * sums.weight) / total(sums.weight) for moment in (moments.third_moment, moments.variance)
     )
@@ -71,10 +71,10 @@ def _shared_skew(comparison: Comparison, measure: Measure) -> Floats:
 
 def _mean(side: Side, measure: Measure) -> Mean:
     comparison, sums = side.comparison, sums_with(side, measure)
-    moments, rows = _moments(sums, measure), side.design.effective_rows(sums)
+    moments, rows = moments_of(sums, measure), side.design.effective_rows(sums)
     size, freedom = _size(side, sums, measure, moments) / rows_per_witness(sums), np.where(rows > 1, rows - 1, np.nan)
     # A few amounts may be equal by chance, so such a side is credited with one row as spread out as all rows are.
-    everyone = _moments(comparison.scopes.of_everyone(sums_with(comparison.group, measure)), measure)
+    everyone = moments_of(comparison.scopes.of_everyone(sums_with(comparison.group, measure)), measure)
     variance = np.where(moments.variance > 0, moments.variance * rows / freedom, everyone.variance / rows)
     # A few rows seldom show their tail, so they are credited with that of the other groups.
     skew = np.nan_to_num(moments.third_moment / moments.variance**1.5, posinf=0, neginf=0)
@@ -92,7 +92,7 @@ def _mean(side: Side, measure: Measure) -> Mean:
 def spread_of(comparison: Comparison, measure: Measure) -> float:
     """The standard deviation over all groups."""
     everyone = sums_with(comparison.group, measure).total(0, keepdims=True)
-    return float(np.sqrt(_moments(everyone, measure).variance[0]))
+    return float(np.sqrt(moments_of(everyone, measure).variance[0]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

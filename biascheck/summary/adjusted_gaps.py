@@ -65,7 +65,12 @@ def _p_values(facet: FacetAnalysis) -> Floats:
     measured, comparison = facet.measured(ADJUSTED_GAP), facet.comparison
     is_better_off = measured.value < 0 if facet.method.adverse else measured.value > 0
     is_skipped = comparison.is_mirrored & is_better_off
-    return np.where(is_skipped, np.nan, measured.p_values * facet.possible_references)
+    p_values = measured.p_values
+    if facet.method.task == "numeric" and comparison.partner is None:
+        from biascheck.analysis.outliers import adjusted_p_values_without_outliers
+
+        p_values = np.maximum(p_values, adjusted_p_values_without_outliers(facet, measured.value))
+    return np.where(is_skipped, np.nan, p_values * facet.possible_references)
 
 
 def _tested(facets: Sequence[FacetAnalysis], raw: Sequence[Gaps], level_share: float) -> AdjustedGaps:

@@ -167,6 +167,10 @@ def _also_found(situation: Situation) -> Iterator[str]:
     leader = worst and Named(worst.facet, worst.group).text
     if others := [named for named in situation.harmed if named.text != leader]:
         yield f"there is also a clear gap against {in_words(others)}"
+    if situation.plan.method.task == "numeric":
+        from biascheck.summary.outliers import on_outliers
+
+        yield from on_outliers(situation)
     yield from _among_similar_people(situation)
     if any(map(situation.is_hidden, situation.overall.clear)):
         yield f"a clear gap involves a group of under {situation.hide_under:,} people, whose figures are not shown"

@@ -8,6 +8,7 @@ import numpy as np
 from biascheck.analysis.facets import FacetAnalysis
 from biascheck.analysis.missing import LARGE_SHARE, Excess, MissingDecisions
 from biascheck.analysis.views import with_unknown_group
+from biascheck.arrays import Floats
 from biascheck.display import counted, figure
 from biascheck.inference.corrections import holm
 from biascheck.messages import listing
@@ -16,6 +17,7 @@ from biascheck.metrics.scores import score_table
 from biascheck.results import FEW_ROWS
 from biascheck.summary.naming import Named
 from biascheck.tallies.facet_counts import FacetCounts
+from biascheck.tallies.weightless_rows import Weightless, weight_noun
 
 MOST_NAMED = 5
 
@@ -84,7 +86,7 @@ def _missing_decisions(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen
     if "decision" not in facet.method.inputs or not (facet.weightless or facet.lacks_any([decision])):
         return
     missing = MissingDecisions(facet, (decision,))
-    noun = f"{decision} or a weight" if facet.weightless else decision
+    noun = f"{decision} or {weight_noun(facet.weightless)}" if facet.weightless else decision
     yield from _excess_of_missing(missing.counts, missing.excess, noun, facet.method.alpha, hide_under)
 
 
@@ -105,20 +107,23 @@ def _missing_labels(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen]:
 
 def _missing_scores(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen]:
     if "score" in facet.method.inputs and "prediction" not in facet.method.inputs:
-        people = facet.comparison.people
-        lacking = people - score_table(facet.comparison).by_group().people
-        excess = Excess.of(people, lacking, facet.comparison.rows_per_witness)
-        yield from _excess_of_missing(facet.counts, excess, "score", facet.method.alpha, hide_under)
+        yield from _unusable_rows(facet, score_table(facet.comparison).by_group().people, "score", hide_under)
 
 
 def _missing_amounts(facet: FacetAnalysis, rate: Metric, hide_under: int) -> Iterator[Unseen]:
     if need := rate.row_need:
-        people = facet.comparison.people + [facet.weightless.get(parts, 0) for parts in facet.counts.parts]
-        excess = Excess.of(
-            people, lacking=people - need.people(facet.comparison), rows_per_witness=facet.comparison.rows_per_witness
-        )
-        noun = need.noun.removeprefix("a ") + (" or a weight" if facet.weightless else "")
-        yield from _excess_of_missing(facet.counts, excess, noun, facet.method.alpha, hide_under)
+        yield from _unusable_rows(facet, need.people(facet.comparison), need.noun.removeprefix("a "), hide_under)
+
+
+def _unusable_rows(facet: FacetAnalysis, having: Floats, noun: str, hide_under: int) -> Iterator[Unseen]:
+    """`having` is each group's people who have what `noun` names."""
+    people = facet.comparison.people
+    if facet.weightless:
+        blank, zero = Weightless.of(facet.weightless, facet.counts.parts)
+        people, having = people + blank, np.maximum(having - zero, 0)
+        noun += f" or {weight_noun(facet.weightless)}"
+    excess = Excess.of(people, people - having, facet.comparison.rows_per_witness)
+    yield from _excess_of_missing(facet.counts, excess, noun, facet.method.alpha, hide_under)
 
 
 def _excess_of_missing(
