@@ -1,6 +1,5 @@
 """One metric for all groups of a facet: its values, intervals and tests, and its change from a second model."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -147,6 +146,6 @@ class Measured:
         unknown = comparison.unknown.at(comparison.scopes.of_group)
         good, bad = (unknown * in_region(region) for region in comparison.outcomes)
         group, reference = comparison.group.cells, comparison.reference.cells
-        best = self.metric.measure(replace(comparison, supposed=(group + good, reference + bad)))
-        worst = self.metric.measure(replace(comparison, supposed=(group + bad, reference + good)))
-        return records(len(self.value), best=best.value, worst=worst.value, applies=(good + bad).people.any(axis=1))
+        best = comparison.value_if(self.metric.measure, group + good, reference + bad)
+        worst = comparison.value_if(self.metric.measure, group + bad, reference + good)
+        return records(len(self.value), best=best, worst=worst, applies=(good + bad).people.any(axis=1))

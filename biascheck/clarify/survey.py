@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from biascheck.arrays import Floats
+from biascheck.arrays import Floats, distinct
 from biascheck.columns.cells import encode
 from biascheck.columns.missing import resolve_missing, values_in
 from biascheck.columns.numbers import NotNumeric, to_numbers
@@ -45,7 +45,7 @@ class Survey:
     def numbers(self) -> Floats:
         """The distinct numbers, rising. A column with any text has none."""
         found = self._each_number
-        return np.zeros(0) if found is None else np.unique(found[~np.isnan(found)])
+        return np.zeros(0) if found is None else distinct(found[~np.isnan(found)])
 
     @property
     def values(self) -> set[str]:
@@ -120,7 +120,7 @@ def _telling_rows(array: pa.Array, column: str, listed: Sequence[float], missing
         return array
     with suppress(NotNumeric):
         numbers = to_numbers(array, column, ".", missing)
-        if len(fractions := np.unique(numbers[numbers % 1 > 0][:ROWS_SAMPLED])[:20]) > 2:
+        if len(fractions := distinct(numbers[numbers % 1 > 0][:ROWS_SAMPLED])[:20]) > 2:
             kept = array.filter(flags(np.isin(numbers, [*fractions, np.nanmin(numbers), np.nanmax(numbers), *listed])))
             return as_text(kept)
     return array

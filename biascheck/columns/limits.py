@@ -1,7 +1,6 @@
 """Refuses a column with too many different values, while the rows are still being counted."""
 
-import numpy as np
-
+from biascheck.arrays import distinct
 from biascheck.columns.cells import SEPARATOR, Cells, combine
 from biascheck.columns.groups import ADVICE_ON_GROUPS, MOST_GROUPS, too_many_groups
 from biascheck.columns.roles import OUTCOMES, Columns
@@ -28,7 +27,7 @@ def check_limits(columns: Columns, facet: str, cells: Cells) -> None:
                 f"such as {listing(examples)}. {advice}"
             )
     parts = [cells.keys[role] for role in columns.facets[facet]]
-    if len(parts) > 1 and len(np.unique(combine(parts, cells.rows)[0])) > SPELLINGS_PER_VALUE * MOST_GROUPS:
+    if len(parts) > 1 and len(distinct(combine(parts, cells.rows)[0])) > SPELLINGS_PER_VALUE * MOST_GROUPS:
         raise too_many_groups(facet)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from biascheck.arrays import Floats
+from biascheck.arrays import Floats, distinct
 from biascheck.columns.cells import encode
 from biascheck.columns.numbers import is_numeric, missing_numbers, to_numbers, written_numbers
 from biascheck.columns.roles import Columns, compares_dates
@@ -122,21 +122,21 @@ def _numeric_values(array: pa.Array, column: str, decimal: str | None, sought: s
     matched = {word for word, code in codes.items() if (numbers == code).any()}
     if not is_numeric(array) and (is_word := np.isnan(numbers)).any():
         matched |= sought & _canonical_values(array.filter(flags(is_word)))
-    distinct = np.unique(numbers[:ROWS_GLANCED_AT])
-    if len(distinct) <= VALUES_KEPT:
-        distinct = np.unique(numbers)
-    some = distinct[~np.isnan(distinct)][-VALUES_KEPT:]
+    seen = distinct(numbers[:ROWS_GLANCED_AT])
+    if len(seen) <= VALUES_KEPT:
+        seen = distinct(numbers)
+    some = seen[~np.isnan(seen)][-VALUES_KEPT:]
     return Values(frozenset(map(plain_number, some.tolist())), frozenset(matched))
 
 
 def _ends(numbers: Floats) -> tuple[float, ...]:
-    glanced = np.unique(numbers[:ROWS_GLANCED_AT])
+    glanced = distinct(numbers[:ROWS_GLANCED_AT])
     glanced = glanced[~np.isnan(glanced)]
     if len(glanced) > 2 * ENDS_KEPT:
         # No number between the ends of the first rows can be at an end, which spares most of the sorting.
         numbers = numbers[(numbers < glanced[ENDS_KEPT]) | (numbers >= glanced[-ENDS_KEPT])]
-    distinct = np.unique(numbers[~np.isnan(numbers)]).tolist()
-    return tuple(sorted({*distinct[:ENDS_KEPT], *distinct[-ENDS_KEPT:]}))
+    in_order = distinct(numbers[~np.isnan(numbers)]).tolist()
+    return tuple(sorted({*in_order[:ENDS_KEPT], *in_order[-ENDS_KEPT:]}))
 
 
 def _has_percent_signs(array: pa.Array) -> bool:

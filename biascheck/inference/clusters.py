@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats, Ints
+from biascheck.arrays import Floats, Ints, distinct
 from biascheck.inference.design import doubt
 from biascheck.tallies.group_table import GroupTable
 from biascheck.tallies.id_sums import IdTable
@@ -79,7 +79,7 @@ def design_effects(table: IdTable, scopes: Scopes, slopes_of: SlopesOf, level: f
 def _stratum_corrections(cells: GroupTable, id: Ints, copies: Floats) -> tuple[Floats, Floats]:
     """n / (n − 1) for each cell's stratum, by its ids and by its rows. A stratum within one id loses nothing."""
     stratum = cells.codes["stratum"].astype(np.int64)
-    stratum_of_pair, id_of_pair = np.divmod(np.unique(stratum * len(copies) + id), len(copies))
+    stratum_of_pair, id_of_pair = np.divmod(distinct(stratum * len(copies) + id), len(copies))
     counts = np.bincount(stratum_of_pair, copies[id_of_pair]), np.bincount(stratum, cells.sums.people * copies[id])
     for_ids, for_rows = (np.where(count >= 2, count / (count - 1), 1)[stratum] for count in counts)
     return for_ids, for_rows

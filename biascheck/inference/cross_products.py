@@ -51,6 +51,10 @@ class _Term(NamedTuple):
     unit: Ints
     factor: Floats
 
+    @property
+    def key(self) -> object:
+        return id(self.contributions), self.unit.tobytes()
+
 
 class CrossProducts:
     """Each of the `features` has an amount for each cell of the table, such as its weight if it is a true positive."""
@@ -65,6 +69,7 @@ class CrossProducts:
         self._of_groups = self._summed(group, len(scopes.of_group), id, [amounts[used] for used in self._used])
         self._of_pools: dict[bytes, _Contributions] = {}
         self._products: dict[tuple[bytes, bytes], Floats] = {}
+        self._products_of_terms: dict[tuple[object, object], Floats] = {}
 
     def between(self, first: Members, second: Members) -> Floats:
         """By group, feature of the first side and feature of the second."""
@@ -96,20 +101,32 @@ class CrossProducts:
         return [everyone, _Term(self._of_groups, np.arange(len(scope)), -pool.astype(float))]
 
     def _of_terms(self, first: _Term, second: _Term) -> Floats:
-        """Many groups share one pair of units, so each pair is worked out once, by walking the shorter list of ids."""
-        units = len(second.contributions.starts)
+        """Without their factors. The sides of all metrics are made of the same few terms."""
+        known = self._products_of_terms
+        if (first.key, second.key) not in known:
+            # It is quicker to walk the shorter lists of ids, and to search the longer ones.
+            walked, sought = sorted((first, second), key=_rows_listed)
+            known[walked.key, sought.key] = self._by_walking(walked, sought)
+            known[sought.key, walked.key] = known[walked.key, sought.key].transpose(0, 2, 1)
+        return known[first.key, second.key]
+
+    def _by_walking(self, first: _Term, second: _Term) -> Floats:
+        """Many groups share one pair of units, so each pair is worked out once."""
+        walked, sought = first.contributions, second.contributions
+        units = len(sought.starts)
         pairs, pair_of_group = np.unique(first.unit.astype(np.int64) * units + second.unit, return_inverse=True)
         first_unit, second_unit = np.divmod(pairs, units)
-        walked, sought = first.contributions, second.contributions
         lengths = np.diff(walked.starts)[first_unit]
-        if lengths.sum() > np.diff(sought.starts)[second_unit].sum():
-            return self._of_terms(second, first).transpose(0, 2, 1)
         pair = np.repeat(np.arange(len(pairs)), lengths)
         row = np.arange(len(pair)) + (walked.starts[first_unit] - np.cumsum(lengths) + lengths)[pair]
         id = walked.keys[row] % self._ids
         key = second_unit[pair] * self._ids + id
         match = np.minimum(np.searchsorted(sought.keys, key), len(sought.keys) - 1)
-        ones = walked.amounts[:, row] * (self._copies[id] * (sought.keys[match] == key))
-        others = sought.amounts[:, match]
+        ones = walked.amounts.take(row, axis=1) * (self._copies[id] * (sought.keys[match] == key))
+        others = sought.amounts.take(match, axis=1)
         products = np.array([np.bincount(pair, one * other, len(pairs)) for one in ones for other in others], float)
         return products.T.reshape(len(pairs), len(ones), len(others))[pair_of_group]
+
+
+def _rows_listed(term: _Term) -> int:
+    return int(np.diff(term.contributions.starts)[term.unit].sum())

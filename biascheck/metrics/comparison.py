@@ -65,7 +65,7 @@ class Side:
         return self.pick(self.comparison.once(_by_group, statistic, axes))
 
     def sums(self, region: Region) -> Sums:
-        return Sums(self.cells.names, np.asarray(sum(self.cells.stacked[..., cell] for cell in region)))
+        return self.cells.at(..., region).total(-1)
 
     def weight(self, region: Region) -> Floats:
         return self.sums(region).weight
@@ -140,6 +140,14 @@ class Comparison:
             self._shared_work[work, arguments] = work(self, *arguments)
         result: T = self._shared_work[work, arguments]
         return result
+
+    def value_if(self, formula: "Callable[[Comparison], Estimate]", group: Sums, reference: Sums) -> Floats:
+        """What a formula would give if the two sides had these confusion matrices."""
+        supposed = replace(self, supposed=(group, reference))
+        value = formula(supposed).value
+        # Its sides point back at it, so their arrays would otherwise stay until garbage is next collected.
+        vars(supposed).clear()
+        return value
 
     @cached_property
     def group(self) -> Side:

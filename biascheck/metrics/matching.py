@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats, Ints, Mask
+from biascheck.arrays import Floats, Ints, Mask, distinct
 from biascheck.metrics.comparison import Comparison
-from biascheck.metrics.neighbours import Neighbours, NeighbourSearch, distinct
+from biascheck.metrics.neighbours import Neighbours, NeighbourSearch, distinct_points
 from biascheck.results.values import Records
 from biascheck.tallies.feature_rows import FeatureTable
 from biascheck.tallies.sums import Sums
@@ -102,7 +102,7 @@ class _Matcher:
         self._is_against_rest = comparison.partner is None
         self._on_matched = comparison.method.on_matched
         features = rows.features if len(rows) == len(rows.features) else rows.features[rows.codes["row"]]
-        points, self._point_of_row, self._rank_in_draw = distinct(features)
+        points, self._point_of_row, self._rank_in_draw = distinct_points(features)
         if not comparison.method.as_clarify:
             points = _standardised(points, people=np.bincount(self._point_of_row, rows.sums.people))
         self._points = points
@@ -172,7 +172,7 @@ class _Matcher:
                 used_points.append(candidates.ravel())
             if self._on_matched:
                 self._on_matched(round(group.people[places].sum()))
-        used = np.unique(np.concatenate(used_points)) if lists_points else slice(None)
+        used = distinct(np.concatenate(used_points)) if lists_points else slice(None)
         with_reuse = float(self._reference.squared_weight[used] @ self._use[used] ** 2)
         self._use[used] = 0
         return _Matches(means, without_reuse, with_reuse)

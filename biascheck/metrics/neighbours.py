@@ -53,7 +53,7 @@ class Neighbours(NamedTuple):
     is_neighbour: Mask
 
 
-def distinct(features: Floats) -> DistinctPoints:
+def distinct_points(features: Floats) -> DistinctPoints:
     """The distinct rows. Those near in space are put near in memory, which halves the time of a large search."""
     hashes = _row_hashes(features)
     rows_by_hash = np.argsort(hashes)

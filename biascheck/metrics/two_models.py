@@ -5,7 +5,6 @@ of the confusion matrix is found by nudging that cell, so a new metric gets its 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -72,9 +71,7 @@ def least_sure_of(*formulas: Formula) -> CovariancesOf:
 def _influences(formula: Formula, model: Comparison, new: Comparison, other_model_axis: int) -> list[_Influence]:
     (group, group_squares), (reference, reference_squares) = model.once(_smoothed_sides, new, other_model_axis)
 
-    def value(group_cells: Sums, reference_cells: Sums) -> Floats:
-        return formula(replace(model, supposed=(group_cells, reference_cells))).value
-
+    value = partial(model.value_if, formula)
     unmoved = value(group, reference)
 
     def slopes(cells: Sums, value_with: Callable[[Sums], Floats]) -> Floats:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats, Ints
+from biascheck.arrays import Floats, Ints, distinct
 from biascheck.columns.cells import Coded
 from biascheck.columns.resolved import ResolvedValues
 from biascheck.columns.roles import Columns
@@ -93,7 +93,7 @@ class _PairCounter:
     def __init__(self, values: ResolvedValues, facet: str, by_segment: bool) -> None:
         self.facet, self._values, self._by_segment = facet, values, by_segment
         self._groups = len(values.groups[facet].names)
-        self._cell_codes = np.unique(self._cell_code(values.counted[facet].keys))
+        self._cell_codes = distinct(self._cell_code(values.counted[facet].keys))
         self._segment, self._group = np.divmod(self._cell_codes, self._groups + 1)
         self._pool = np.unique(2 * self._segment + (self._group == self._groups), return_inverse=True)[1]
         self._so_far = _Pairs(*np.zeros((len(_Pairs._fields), len(self._cell_codes))))

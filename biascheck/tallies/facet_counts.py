@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from biascheck.arrays import Floats, Ints
-from biascheck.columns.resolved import ResolvedValues
+from biascheck.arrays import Floats, Ints, distinct
+from biascheck.columns.resolved import TWO_CLASSES, ResolvedValues
 from biascheck.columns.roles import OUTCOMES
 from biascheck.columns.rows import NEGATIVE, POSITIVE, UNKNOWN
 from biascheck.tallies.group_table import GroupTable
@@ -35,7 +35,7 @@ class FacetCounts:
     scopes: Scopes
     tables: Mapping[StatisticType, GroupTable]
     strata: Sequence[str] = ()
-    classes: Sequence[str] = ("negative", "positive")
+    classes: Sequence[str] = TWO_CLASSES
     # By the name of the scope.
     weightless: Mapping[str | None, PeopleByValues] = field(default_factory=dict)
 
@@ -111,10 +111,19 @@ class FacetCounts:
         def relabelled(cells: GroupTable) -> GroupTable:
             if "prediction_class" not in cells.codes:
                 return cells
-            sides = {role: np.where(cells.codes[f"{role}_class"] == code, POSITIVE, NEGATIVE) for role in OUTCOMES}
-            return cells.with_codes(**{role: np.where(cells.is_known(role), sides[role], UNKNOWN) for role in OUTCOMES})
+            sides = {}
+            for role in OUTCOMES:
+                # A row whose class is not known has the last code.
+                side_of_class = np.full(cells.sizes[f"{role}_class"] + 1, NEGATIVE, np.int8)
+                side_of_class[code], side_of_class[-1] = POSITIVE, UNKNOWN
+                sides[role] = side_of_class[cells.codes[f"{role}_class"]]
+            return cells.with_codes(**sides)
 
-        return self.with_tables(relabelled)
+        counts = self.with_tables(relabelled)
+        # Most cells now differ only in which other class they have, and every metric would add them up again.
+        outcomes = counts.outcomes.merged("scope", "group", "stratum", *OUTCOMES)
+        outcomes = outcomes.with_axis("label_class", outcomes.codes["label"], len(TWO_CLASSES))
+        return replace(counts, tables={**counts.tables, OutcomeCounts: outcomes}, classes=TWO_CLASSES)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -162,7 +171,7 @@ class FacetTables:
     def _pairs(self) -> Ints:
         """The codes of the pairs of a segment and a group that occur, in order."""
         outcomes = self.tables[OutcomeCounts]
-        return np.unique(self._pair_code(outcomes)[outcomes.is_known("segment") & outcomes.is_known("group")])
+        return distinct(self._pair_code(outcomes)[outcomes.is_known("segment") & outcomes.is_known("group")])
 
     def _pair_code(self, table: GroupTable) -> Ints:
         return table.codes["segment"].astype(np.int64) * self._group_count + table.codes["group"]
@@ -192,5 +201,5 @@ def people_by_group(table: GroupTable) -> Floats:
     if not isinstance(table, IdTable):
         return table.by_group().people
     ids = len(table.copies)
-    group, id = np.divmod(np.unique(table.codes["group"].astype(np.int64) * ids + table.codes["id"]), ids)
+    group, id = np.divmod(distinct(table.codes["group"].astype(np.int64) * ids + table.codes["id"]), ids)
     return np.bincount(group, table.copies[id], table.sizes["group"] + 1)[:-1].astype(float)

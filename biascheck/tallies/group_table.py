@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from biascheck.arrays import Ints, Mask
+from biascheck.columns.cells import Cells, Coded
 from biascheck.tallies.sums import Sums
 
 
@@ -37,6 +38,16 @@ class GroupTable:
     def by_group(self, *axes: str) -> Sums:
         """As `total`, with a first axis of the known groups."""
         return self.total("group", *axes).at(slice(-1))
+
+    def merged(self, *axes: str) -> "GroupTable":
+        """With only these axes, and one cell for each combination of their codes, in that order."""
+        keys = {axis: Coded(self.codes[axis], range(self.sizes[axis] + 1)) for axis in axes}
+        cells = Cells(keys, {name: self.sums[name] for name in self.sums.names}, len(self)).grouped(axes)
+        return GroupTable(
+            codes={axis: cells.keys[axis].codes for axis in axes},
+            sizes={axis: self.sizes[axis] for axis in axes},
+            sums=Sums.of({name: cells.sum(name) for name in self.sums.names}),
+        )
 
     def is_known(self, axis: str) -> Mask:
         return self.codes[axis] < self.sizes[axis]

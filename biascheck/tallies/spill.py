@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from biascheck.arrays import distinct
 from biascheck.columns.cells import Coded
 from biascheck.errors import InputError
 
@@ -85,7 +86,7 @@ class Spill:
             return
         every = max(SAMPLE_EVERY, sum(run.rows for run in self._runs) // MOST_SAMPLED)
         samples = [run[by][number % every :: every].copy() for number, run in enumerate(self.runs())]
-        edges = np.unique(np.sort(np.concatenate(samples))[:: max(SLICE_ROWS // every, 1)])[1:]
+        edges = distinct(np.sort(np.concatenate(samples))[:: max(SLICE_ROWS // every, 1)])[1:]
         # For each slice, the row at which it starts in each run.
         starts = np.array([[0, *np.searchsorted(run[by], edges), len(run)] for run in self.runs()], np.int32).T
         for firsts, lasts in pairwise(starts):
