@@ -65,6 +65,7 @@ def assemble(plan: Plan, reading: Reading, baseline: Baseline | None) -> Results
         search=reading.search,
         gate=gate and gate._replace(caveat=caveat(gate, situation)),
         hide_under=hide_under,
+        headcounts=all_rows.headcounts,
         words=plan.method.voice.words,
         detail=shown.detail,
         layout=shown.layout,

@@ -15,14 +15,14 @@ from biascheck.analysis.profiles import (
 )
 from biascheck.analysis.task_profiles import amount_profiles, class_counts
 from biascheck.metrics import CATALOGUE, amounts
-from biascheck.metrics.denominators import denominators
+from biascheck.metrics.headcounts import headcounts_in
 from biascheck.metrics.medians import quarters
 from biascheck.metrics.method import Method
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.rates import ACCURACY_RATE, LEVELS
 from biascheck.results import Decisions, Facet, Segment
 from biascheck.results.rows import Findings, GroupRows
-from biascheck.results.values import ControlValues, FacetValues, StrataValues
+from biascheck.results.values import ControlValues, FacetValues
 from biascheck.tallies.control_rows import ControlRows
 
 
@@ -71,6 +71,7 @@ def _as_segments(analysis: Analysis, metrics: Sequence[Metric]) -> list[Segment]
             rows=round(overall.comparison.people[scope]),
             overall=Findings(overall_values, scope),
             facets=facets,
+            headcounts=headcounts_in(overall.comparison, scope),
         )
         for scope, facets in enumerate(facets_by_scope)
     ]
@@ -97,11 +98,10 @@ def _in_each_scope(facet: FacetAnalysis, metrics: Sequence[Metric]) -> Iterator[
             sizes=tuple(sizes[groups].tolist()),
             individuals=tuple(comparison.fewest_people[groups].round().astype(int).tolist()),
             individuals_in_rest=tuple(comparison.fewest_in_rest[groups].round().astype(int).tolist()),
-            denominators=tuple(denominators(comparison, groups)),
+            headcounts=headcounts_in(comparison, scope),
             parts=tuple(counts.parts[groups]),
             small=tuple(comparison.is_small[groups].tolist()),
             harms=tuple(harm[groups].tolist()),
-            smallest_stratum=_smallest_stratum(values.strata, groups) if values.strata else 0,
             proxies=values.controls.proxies if values.controls else (),
         )
 
@@ -130,9 +130,3 @@ def _control_values(facet: FacetAnalysis) -> ControlValues | None:
     from biascheck.analysis.controls import control_values
 
     return control_values(facet.comparison)
-
-
-def _smallest_stratum(strata: StrataValues, groups: slice) -> int:
-    rows = strata.rows[strata.starts[groups.start] : strata.starts[groups.stop]]
-    people = np.append(rows["rows"], rows["reference_rows"])
-    return int(people[people > 0].min()) if people.any() else 0

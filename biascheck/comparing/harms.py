@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from biascheck.arrays import Floats, quietly
+from biascheck.comparing.headcounts import fewest_in_group, fewest_on_either_side
 from biascheck.comparing.lineup import Lineup
 from biascheck.comparing.overlooked import past_the_worst
-from biascheck.comparing.standings import fewest_on_either_side, is_disfavoured
+from biascheck.comparing.standings import is_disfavoured
 from biascheck.display import Unit
 from biascheck.gate.worsening import paired_worsening
 from biascheck.inference.corrections import holm
@@ -20,6 +21,7 @@ from biascheck.messages import quoted
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.rates import ACCURACY_RATE, RECALL
 from biascheck.results.candidates import Harm
+from biascheck.results.headcounts import Telling
 
 # A change in a few rows is tested as if so many more had not changed (Bonett and Price, 2012).
 PSEUDO_ROWS = 2
@@ -75,7 +77,7 @@ def worse_off(
 @quietly
 def _behind_the_others(moves: _Moves, candidate: int, group: int) -> float:
     """How far a group's value ends up below that of the others together. NaN if there are none."""
-    after, people = moves.after[candidate], moves.fewest_people[candidate]
+    after, people = moves.after[candidate], moves.lineup.people[candidate]
     is_other = (np.arange(len(after)) != group) & ~np.isnan(after)
     return float(np.divide(after[is_other] @ people[is_other], people[is_other].sum()) - after[group])
 
@@ -138,7 +140,7 @@ def _undecided(lineup: Lineup) -> _Moves:
 @quietly
 def _of_level(lineup: Lineup, metric: Metric) -> _Moves:
     measured = lineup.analysis.measured(metric)
-    paired, people = measured.paired, measured.comparison.people
+    paired, people = measured.paired, fewest_in_group(lineup, metric, Telling.CHANGE)
     assert paired and metric.favours
     higher_is_better = metric.favours[lineup.method.adverse] == "group"
     loss = (paired.before - paired.after) * (1 if higher_is_better else -1)
@@ -164,7 +166,7 @@ def _of_gap(lineup: Lineup, metric: Metric) -> _Moves:
     p_values = np.where(is_disfavoured(measured), p_values, 1)
     # A small group's own values tell of it, and a ratio of so few rows has no reliable error.
     is_tested = lineup.is_large.ravel() & ~np.isnan(worsening.value)
-    fewest_people = fewest_on_either_side(measured)
+    fewest_people = fewest_on_either_side(lineup, metric, Telling.CHANGE)
     arrays = paired.before, paired.after, np.where(is_tested, p_values, np.nan), fewest_people
     return _moves_in(lineup, metric, arrays)
 

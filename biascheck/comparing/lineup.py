@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from biascheck.analysis.facets import REST, FacetAnalysis
 from biascheck.analysis.missing import Against, Excess, MissingDecisions
 from biascheck.arrays import Floats, Ints, Mask
+from biascheck.metrics.comparison import Comparison
 from biascheck.metrics.method import Method
 from biascheck.results import FEW_ROWS
 from biascheck.results.voice import SMALL_GROUPS, UNKNOWN_GROUP
@@ -22,6 +23,7 @@ from biascheck.tallies.amount_sums import AmountSums
 from biascheck.tallies.candidate_counts import SHARED
 from biascheck.tallies.facet_counts import FacetCounts
 from biascheck.tallies.group_table import GroupTable
+from biascheck.tallies.id_sums import IdCounts
 from biascheck.tallies.outcome_counts import OutcomeCounts
 from biascheck.tallies.scopes import Scopes
 from biascheck.tallies.witnesses import rows_per_witness
@@ -29,7 +31,7 @@ from biascheck.tallies.witnesses import rows_per_witness
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
-    """`table` has the axes `candidate` and `group`. `counts` gives the facet's name and its groups' names."""
+    """`table` has the axes `candidate` and `group`. `counts` are those of the model in use, with the names."""
 
     table: GroupTable
     counts: FacetCounts
@@ -80,6 +82,11 @@ class Lineup:
         """Each candidate's rows as one group."""
         everyone = self._regrouped(np.zeros(len(self.counts.names) + 1, int), ["all rows"], [()])
         return FacetAnalysis(everyone._stacked(), self.method)
+
+    @cached_property
+    def by_id(self) -> Comparison | None:
+        """The model in use alone, if there are ids: `table` does not have them."""
+        return Comparison(self.counts, self.method) if IdCounts in self.counts.tables else None
 
     def _stacked(self) -> FacetCounts:
         table, groups = self.table, len(self.counts.names)
@@ -161,8 +168,12 @@ class Lineup:
 
     def in_class(self, code: int) -> "Lineup":
         """The rows whose label is this class."""
-        return self._where(self.table.codes["label_class"] == code)
+
+        def of_class(table: GroupTable) -> GroupTable:
+            return table.where(table.codes["label_class"] == code) if "label_class" in table.codes else table
+
+        return replace(self, table=of_class(self.table), counts=self.counts.with_tables(of_class))
 
     def _regrouped(self, new_group: Ints, names: list[str], parts: list[tuple[str, ...]]) -> "Lineup":
         table = self.table.with_axis("group", new_group[self.table.codes["group"]], len(names))
-        return Lineup(table, replace(self.counts, names=names, parts=parts), self.method)
+        return Lineup(table, self.counts.regrouped(new_group, names, parts), self.method)

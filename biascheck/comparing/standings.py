@@ -9,6 +9,7 @@ import numpy as np
 from biascheck.analysis.measured import Measured
 from biascheck.analysis.missing import Against
 from biascheck.arrays import Floats, Ints, Mask, quietly
+from biascheck.comparing.headcounts import fewest_on_either_side
 from biascheck.comparing.lineup import Lineup
 from biascheck.gate.worsening import from_parity, paired_worsening, slope_of_distance
 from biascheck.inference.estimate import Estimate
@@ -16,6 +17,7 @@ from biascheck.inference.significance import p_of
 from biascheck.metrics.metric import Metric
 from biascheck.results import FEW_ROWS
 from biascheck.results.candidates import Worst
+from biascheck.results.headcounts import Telling
 from biascheck.results.values import THE_REST
 
 # Distances that agree to so many decimals are equal but for rounding.
@@ -44,15 +46,6 @@ def people_set_against(measured: Measured) -> Floats:
     against = comparison.against if measured.estimate.against is None else measured.estimate.against
     the_rest = comparison.scopes.total(comparison.people) - comparison.people
     return np.where(against >= 0, comparison.people[against], np.where(against == THE_REST, the_rest, 0))
-
-
-def fewest_on_either_side(measured: Measured) -> Floats:
-    """For each group: the fewest people behind its outcomes, or behind those that its value is set against."""
-    comparison = measured.comparison
-    against = comparison.against if measured.estimate.against is None else measured.estimate.against
-    in_the_rest = np.where(against == THE_REST, comparison.fewest_in_rest, 0)
-    others = np.where(against >= 0, comparison.fewest_people[against], in_the_rest)
-    return np.asarray(np.minimum(comparison.fewest_people, others))
 
 
 def is_disfavoured(measured: Measured) -> Mask:
@@ -175,5 +168,5 @@ class Standings:
             sides=(float(figures["group_side"]), float(figures["reference_side"])),
             side_unit=metric.side_unit,
             subject=names.subject(group).text,
-            fewest_people=float(fewest_on_either_side(measured)[group]),
+            fewest_people=float(fewest_on_either_side(lineup, metric, Telling.FIGURES)[group]),
         )

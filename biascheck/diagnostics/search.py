@@ -54,7 +54,7 @@ def search(source: Source, plan: Plan, tally: Tally) -> Search:
     shown = []
     for standout in standouts:
         conditions = {columns[column]: levels[column][level] for column, level in standout.conditions.items()}
-        shown.append(_described(standout, conditions, target, method, tried))
+        shown.append(_described(standout, conditions, target, plan, tried))
     how_many = counted(len(shown), "stands", "stand") if shown else "none stands"
     verdict = (
         f"Of {counted(tried, 'subgroup')} tried, each of at least {least_rows:,.0f} rows, "
@@ -110,8 +110,9 @@ def _worse_than_broader(candidates: Candidates, tables: Tables, needed: float, d
     return Candidates(columns, levels)
 
 
-def _described(standout: Standout, conditions: dict[str, str], target: Target, method: Method, tried: int) -> Subgroup:
-    sums, everyone, design = standout.sums, standout.everyone, method.design
+def _described(standout: Standout, conditions: dict[str, str], target: Target, plan: Plan, tried: int) -> Subgroup:
+    sums, everyone, method, design = standout.sums, standout.everyone, plan.method, plan.method.design
+    rows = round(people_in(sums).sum())
     rate, size = rate_of_harm(sums, everyone, design)
     rest_rate, _ = rate_of_harm(everyone - sums, everyone, design)
     if not target.is_rate_of_harm:
@@ -121,11 +122,13 @@ def _described(standout: Standout, conditions: dict[str, str], target: Target, m
     rate_text, rest_text = told_apart(rate.item(), rest_rate.item(), "share")
     return Subgroup(
         conditions=Frozen(conditions),
-        rows=round(people_in(sums).sum()),
+        rows=rows,
         metric=target.id,
         value=rate.item(),
         interval=(low.item(), high.item()),
         rest=rest_rate.item(),
         p_value=min(p_of(evidence(sums, everyone, design)).item() * tried, 1),
         reading=f"Where {where}, the {target.noun} is {rate_text}, against {rest_text} in the other rows.",
+        # The squared weights count each id as one witness.
+        individuals=round(sums.weight.sum() ** 2 / sums.squared_weight.sum()) if plan.columns.id else rows,
     )

@@ -31,7 +31,7 @@ from biascheck.metrics.regions import (
 from biascheck.results import FEW_ROWS, Party
 from biascheck.results.values import THE_REST, GroupNames
 from biascheck.tallies.facet_counts import FacetCounts
-from biascheck.tallies.people_with_outcomes import fewest_behind_a_figure, people_with_outcomes
+from biascheck.tallies.people_with_outcomes import Needs, fewest_behind_a_figure, people_with
 from biascheck.tallies.scopes import ABSENT, Scopes
 from biascheck.tallies.statistic import StatisticType
 from biascheck.tallies.sums import Sums
@@ -181,11 +181,18 @@ class Comparison:
     @cached_property
     def individuals(self) -> Floats:
         """As `people`, but one who has many rows counts once."""
-        return self.counts.ids_by_group()
+        return self.people_with[()]
+
+    @cached_property
+    def people_with(self) -> dict[Needs, Floats]:
+        return people_with(self.counts)
 
     @cached_property
     def _with_outcomes(self) -> Sums:
-        return Sums.of({"people": people_with_outcomes(self.counts)})
+        # Beside a prediction, few scores hide only the figures on scores.
+        left_out = ("score",) if "prediction" in self.method.inputs else None
+        columns = [people for needs, people in self.people_with.items() if needs != left_out]
+        return Sums.of({"people": np.column_stack(columns)})
 
     @cached_property
     def fewest_people(self) -> Floats:
@@ -199,6 +206,14 @@ class Comparison:
     @cached_property
     def fewest_in_rest(self) -> Floats:
         return fewest_behind_a_figure(self.scopes.of_others(self._with_outcomes).people)
+
+    @cached_property
+    def fewest_unknown(self) -> Floats:
+        """As `fewest_people`, for each scope's rows whose facet is unknown."""
+        if self.counts.outcomes.is_known("group").all():
+            return np.zeros(len(self.scopes.names))
+        unknown = self.counts.with_tables(lambda table: table.where(~table.is_known("group")))
+        return Comparison(unknown.as_one_group(), self.method).fewest_people
 
     @property
     def rows_per_witness(self) -> Floats:

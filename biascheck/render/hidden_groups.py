@@ -1,22 +1,38 @@
 """Blanks the groups of one facet that are too small to publish, and other figures that would give them away."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 from biascheck.display import figure
-from biascheck.results import Change, Check, Definition, Facet, Finding, Frozen, Group, Results, Stratum
-from biascheck.results.groups import Denominator
+from biascheck.results import (
+    Change,
+    Check,
+    Definition,
+    Facet,
+    Finding,
+    Frozen,
+    Group,
+    Party,
+    Results,
+    ScoreProfile,
+    Stratum,
+)
+from biascheck.results.headcounts import Headcounts, Telling
 from biascheck.results.voice import SMALL_GROUPS, UNKNOWN_GROUP
 
 HIDDEN_WORD = "hidden"
 HIDDEN_REFERENCE = "a hidden group"
+# A table or a plot is hidden with a metric that tells of the same people.
+ON_ERRORS, ON_SCORES, ON_SCORES_BY_LABEL = "accuracy", "mean_score", "auc"
 # Both have no value, so a layout that knows nothing of hiding still draws nothing.
 TOO_FEW_PEOPLE = Finding(value=math.nan, reading="Hidden: too few people.")
 AGAINST_HIDDEN = Finding(value=math.nan, reading="Hidden: it is set against too few people.")
 HIDDEN_CHANGE = Change(before=math.nan, value=math.nan, interval=None, p_value=None, significant=False)
+# Told from a rate that is undefined by `is`.
+HIDDEN_RATE = float("nan")
 
 
 def is_hidden(finding: Finding) -> bool:
@@ -28,8 +44,17 @@ def _blanked(finding: Finding, blank: Finding) -> Finding:
     return blank._replace(change=HIDDEN_CHANGE if finding.change else None)
 
 
-def stratum_rate_text(rate: float, rows: int, hide_under: int) -> str:
-    return HIDDEN_WORD if math.isnan(rate) and 0 < rows < hide_under else figure(rate, "share")
+def without_own_few(finding: Finding, metric: str, headcounts: Headcounts, group: int, hide_under: int) -> Finding:
+    """Blanks the finding, or only its change, where that would tell of too few of the group's own people."""
+    if headcounts.fewest(metric, "group", Telling.FIGURES, group) < hide_under:
+        return _blanked(finding, TOO_FEW_PEOPLE)
+    if finding.change and headcounts.fewest(metric, "group", Telling.CHANGE, group) < hide_under:
+        return finding._replace(change=HIDDEN_CHANGE)
+    return finding
+
+
+def stratum_rate_text(rate: float) -> str:
+    return HIDDEN_WORD if rate is HIDDEN_RATE else figure(rate, "share")
 
 
 class Leaders(NamedTuple):
@@ -62,7 +87,7 @@ class FacetCover:
         self._leaders = cache(self._find_leaders)
         self._hidden_led_before = cache(self._find_whether_hidden_led_before)
 
-    def _is_tiny(self, people: int) -> bool:
+    def _is_tiny(self, people: float) -> bool:
         return 0 < people < self._hide_under
 
     def parts(self, name: str) -> tuple[str, ...]:
@@ -98,25 +123,24 @@ class FacetCover:
 
     @property
     def hides_anything(self) -> bool:
-        facet = self.facet
-        sizes = [facet.smallest_stratum, facet.unknown_rows]
-        sizes += [size for part in facet.denominators for size in (*part.in_group, *part.in_reference)]
-        return bool(self.hidden_names) or any(map(self._is_tiny, sizes))
+        return bool(self.hidden_names) or self.facet.headcounts.fewest_of_all() < self._hide_under
 
-    def _denominators(self, metric: str) -> list[Denominator]:
-        return [part for part in self.facet.denominators if metric in part.metrics]
+    def _tells_of_few(self, name: str, metric: str, party: Party, telling: Telling = Telling.FIGURES) -> bool:
+        return bool(self.facet.headcounts.fewest(metric, party, telling, self._positions[name]) < self._hide_under)
 
-    def _rests_on_few(self, name: str, metric: str) -> bool:
-        return any(self._is_tiny(part.in_group[self._positions[name]]) for part in self._denominators(metric))
-
-    def _reference_rests_on_few(self, name: str, metric: str) -> bool:
-        return any(self._is_tiny(part.in_reference[self._positions[name]]) for part in self._denominators(metric))
-
-    def hides_rate(self, name: str | None, metric: str) -> bool:
-        """Whether a metric rests on too small a part of the group or of its reference."""
-        if name is None or name not in self._positions:
+    def _quotes_a_rate_of_few(self, check: Check) -> bool:
+        if check.group not in self._positions:
             return False
-        return self._rests_on_few(name, metric) or self._reference_rests_on_few(name, metric)
+        telling = Telling.CHANGE if "worse(" in check.rule else Telling.FIGURES
+        # A check is not always against the reference, so `alters` looks into one that is hidden altogether.
+        parties: tuple[Party, ...] = ("group",) if self.has_hidden_reference else ("group", "reference")
+        return any(self._tells_of_few(check.group, check.metric, party, telling) for party in parties)
+
+    def hides_verdict(self, check: Check) -> bool:
+        """Whether the mere verdict of the check would tell the outcome of too few people."""
+        if check.group in self._positions and check.group not in self.hidden_names:
+            return self._tells_of_few(check.group, check.metric, "group", Telling.VERDICT)
+        return bool(check.group and self.hides(check.group))
 
     def hides(self, name: str) -> bool:
         """Whether a group is too small to show. It may be one that the gate made up for a check."""
@@ -124,7 +148,7 @@ class FacetCover:
         if name in self._positions:
             return name in self.hidden_names
         if name == UNKNOWN_GROUP:
-            return self._is_tiny(facet.unknown_rows)
+            return self._is_tiny(facet.headcounts.unknown)
         return name == SMALL_GROUPS and self._is_tiny(sum(compress(facet.individuals, facet.small)))
 
     def covered_facet(self) -> Facet:
@@ -139,7 +163,7 @@ class FacetCover:
             for name, harm in zip(facet.names, facet.harms, strict=True)
         )
         unknown = facet.unknown_decisions
-        if unknown and self._is_tiny(unknown.rows):
+        if unknown and self._is_tiny(facet.headcounts.unknown):
             unknown = unknown._replace(rate=math.nan)
         return facet._replace(
             reference=self._reference,
@@ -164,7 +188,7 @@ class FacetCover:
 
     def alters(self, check: Check) -> bool:
         """Whether the figures of a shown group's check speak of hidden people."""
-        if self.hides_rate(check.group, check.metric):
+        if self._quotes_a_rate_of_few(check):
             return True
         if not self.hidden_names or check.group is None:
             return False
@@ -196,34 +220,33 @@ class FacetCover:
                     {metric: _blanked(finding, TOO_FEW_PEOPLE) for metric, finding in group.metrics.items()}
                 ),
             )
-        scores = group.scores
-        if scores and self.hidden_rivals:
-            # At some thresholds a hidden group is the highest, and the curve's steps would give its scores.
-            thresholds = tuple(point._replace(impact_ratio=math.nan) for point in scores.thresholds)
-            scores = scores._replace(thresholds=thresholds)
         metrics = {metric: self._covered_finding(group, self._definitions[metric]) for metric in group.metrics}
         return group._replace(
             reference=self._reference,
             metrics=Frozen(metrics),
-            strata=tuple(self._covered_strata(group.strata)),
-            scores=scores,
+            counts=None if self._tells_of_few(group.name, ON_ERRORS, "group") else group.counts,
+            strata=tuple(self._covered_strata(group)),
+            scores=group.scores and self._covered_scores(group.name, group.scores),
             quarters=() if group.name in self.names_with_tiny_rest else group.quarters,
             drivers=None if self.is_against_hidden(group.name) else group.drivers,
         )
 
     def _covered_finding(self, group: Group, definition: Definition) -> Finding:
         finding = group.metrics[definition.id]
-        if self._is_tiny(self.facet.unknown_rows):
+        if self._is_tiny(self.facet.headcounts.unknown):
             finding = finding._replace(unknown_range=None)
         if definition.is_to_best_group:
             return self._covered_ratio_to_best(finding, group, definition)
-        if self._rests_on_few(group.name, definition.id):
-            return _blanked(finding, TOO_FEW_PEOPLE)
-        if not (self.is_against_hidden(group.name) or self._reference_rests_on_few(group.name, definition.id)):
+        name, metric = group.name, definition.id
+        finding = without_own_few(finding, metric, self.facet.headcounts, self._positions[name], self._hide_under)
+        if is_hidden(finding):
             return finding
-        if definition.parity is None:
-            return _without_comparison(finding, group, definition)
-        return _blanked(finding, AGAINST_HIDDEN)
+        is_gap = definition.parity is not None
+        if is_gap and finding.change and self._tells_of_few(name, metric, "reference", Telling.CHANGE):
+            finding = finding._replace(change=HIDDEN_CHANGE)
+        if not (self.is_against_hidden(name) or self._tells_of_few(name, metric, "reference")):
+            return finding
+        return _blanked(finding, AGAINST_HIDDEN) if is_gap else _without_comparison(finding, group, definition)
 
     def _covered_ratio_to_best(self, finding: Finding, group: Group, definition: Definition) -> Finding:
         if not self.hidden_rivals or group.small:
@@ -237,12 +260,32 @@ class FacetCover:
         # The group is the best off. Its interval, its test and its reading rest on the hidden runner-up.
         return Finding(value=finding.value, reading=_bare_reading(finding, group, definition), change=finding.change)
 
-    def _covered_strata(self, strata: Iterable[Stratum]) -> Iterable[Stratum]:
-        for stratum in strata:
+    def _covered_strata(self, group: Group) -> Iterator[Stratum]:
+        position = self._positions[group.name]
+        people = self.facet.headcounts.in_strata(range(position, position + 1))
+        # The reference has people in strata, but lists none.
+        for stratum, in_group, in_reference in zip(group.strata, *people, strict=False):
             yield stratum._replace(
-                rate=math.nan if self._is_tiny(stratum.rows) else stratum.rate,
-                reference_rate=math.nan if self._is_tiny(stratum.reference_rows) else stratum.reference_rate,
+                rate=HIDDEN_RATE if self._is_tiny(in_group) else stratum.rate,
+                reference_rate=HIDDEN_RATE if self._is_tiny(in_reference) else stratum.reference_rate,
             )
+
+    def _covered_scores(self, name: str, scores: ScoreProfile) -> ScoreProfile | None:
+        if self._tells_of_few(name, ON_SCORES, "group"):
+            return None
+        thresholds = scores.thresholds
+        calibration = tuple(point for point in scores.calibration if not self._is_tiny(point.rows))
+        if self.hidden_rivals or self._has_group_with_few_scores:
+            # At some thresholds a hidden group is the highest, and the curve's steps would give its scores.
+            thresholds = tuple(point._replace(impact_ratio=math.nan) for point in thresholds)
+        if self._tells_of_few(name, ON_ERRORS, "group") or self._tells_of_few(name, ON_SCORES_BY_LABEL, "group"):
+            thresholds = tuple(point._replace(fpr=math.nan, fnr=math.nan) for point in thresholds)
+            calibration = ()
+        return scores._replace(thresholds=thresholds, calibration=calibration)
+
+    @cached_property
+    def _has_group_with_few_scores(self) -> bool:
+        return bool((self.facet.headcounts.fewest(ON_SCORES, "group", Telling.FIGURES) < self._hide_under).any())
 
 
 def _bare_reading(finding: Finding, group: Group, definition: Definition) -> str:

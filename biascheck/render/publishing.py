@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from biascheck.display import counted, p_text
 from biascheck.render.folders import results_without_folders
-from biascheck.render.hidden_groups import TOO_FEW_PEOPLE, FacetCover
+from biascheck.render.hidden_groups import FacetCover, without_own_few
 from biascheck.results import Check, Frozen, Gate, Highlight, Results, Search, Segment, Summary
+from biascheck.results.headcounts import Telling
 
 # By segment, which is None for the whole data set, and by facet.
 Covers = Mapping[tuple[str | None, str | None], FacetCover]
@@ -40,29 +41,31 @@ def with_small_groups_hidden(results: Results) -> Results:
             for facet in scope.classes[place].facets
         }
     every_cover = (cover for of_class in covers_by_class.values() for cover in of_class.values())
-    if search == results.search and not any(cover.hides_anything for cover in every_cover):
+    totals = (total.headcounts for scope in results.scopes() for total in (scope, *scope.classes))
+    hides_a_total = any(headcounts.fewest_of_all() < results.hide_under for headcounts in totals)
+    if search == results.search and not hides_a_total and not any(cover.hides_anything for cover in every_cover):
         return results
     whole, *segments = (_with_covered_classes(scope, covers_by_class, results.hide_under) for scope in results.scopes())
     whole_covers = [covers[None, facet.name] for facet in results.facets]
-    tiny_scopes = {scope.name for scope in results.scopes() if scope.rows < results.hide_under}
     return replace(
         results,
         notes=(*_covered_sentences(results.notes, whole_covers), explanation_of_hiding(results.hide_under)),
-        summary=_covered_summary(results.summary, covers_by_class, whole_covers),
+        summary=_covered_summary(results.summary, covers, whole_covers, results.hide_under),
         overall=whole.overall,
         facets=whole.facets,
         classes=whole.classes,
         segments=tuple(segments),
         search=search,
-        gate=results.gate and _covered_gate(results.gate, covers_by_class, tiny_scopes),
+        gate=results.gate and _covered_gate(results.gate, covers_by_class, results),
     )
 
 
 def explanation_of_hiding(hide_under: int) -> str:
     return (
-        f"Results of fewer than {hide_under:,} people are hidden on this page, and so are comparisons "
-        "with them. These people still count in the totals, in the rest and in the gate, so a reader can often work "
-        "out their results by subtraction. A hidden impact ratio can mean that a hidden group is the best off."
+        f"Results of fewer than {hide_under:,} people are hidden on this page, and so are comparisons with them. "
+        "If one of a group's error rates rests on so few, its others are hidden too, as they would give it away. "
+        "These people still count in the totals, in the rest and in the gate, so a reader can often work out their "
+        "results by subtraction. A hidden impact ratio can mean that a hidden group is the best off."
     )
 
 
@@ -75,7 +78,9 @@ def _with_covered_classes(scope: Segment, covers_by_class: Mapping[str | None, C
 
 
 def _covered_scope(scope: Segment, covers: Covers, hide_under: int) -> Segment:
-    overall = Frozen(dict.fromkeys(scope.overall, TOO_FEW_PEOPLE)) if scope.rows < hide_under else scope.overall
+    overall = scope.overall
+    if scope.headcounts.fewest_of_all() < hide_under:
+        overall = Frozen({id: without_own_few(overall[id], id, scope.headcounts, 0, hide_under) for id in overall})
     facets = tuple(covers[scope.name, facet.name].covered_facet() for facet in scope.facets)
     return scope._replace(overall=overall, facets=facets)
 
@@ -104,32 +109,22 @@ def _covered_sentences(sentences: Iterable[str], covers: Iterable[FacetCover]) -
     return tuple(dict.fromkeys(SENTENCE_LEFT_OUT if is_revealing(sentence) else sentence for sentence in sentences))
 
 
-def _covered_summary(
-    summary: Summary, covers_by_class: Mapping[str | None, Covers], whole_covers: Iterable[FacetCover]
-) -> Summary:
+def _covered_summary(summary: Summary, covers: Covers, whole_covers: Iterable[FacetCover], hide_under: int) -> Summary:
     highlights = tuple(
-        _with_covered_evidence(highlight, covers_by_class[None])
+        _with_covered_evidence(highlight, covers)
         for highlight in summary.highlights
-        if not _involves_hidden(highlight, covers_by_class[highlight.class_name][highlight.segment, highlight.facet])
+        if highlight.individuals >= hide_under
     )
     verdict = summary.verdict
     if left_out := len(summary.highlights) - len(highlights):
         # Leaving a gap out must never read as finding none.
-        warning = f"Not shown: {counted(left_out, 'clear gap')} involving a hidden group. The JSON report has all."
+        gaps = counted(left_out, "clear gap")
+        warning = f"Not shown: {gaps} whose figures would tell of too few people. The JSON report has all."
         verdict = f"{verdict} {warning}" if highlights else warning
     changes = _covered_sentences(summary.changes, whole_covers)
     quotes_hidden = any(gap.reading in summary.conclusion for gap in summary.highlights if gap not in highlights)
     conclusion = verdict if left_out and quotes_hidden else summary.conclusion
     return summary._replace(highlights=highlights, verdict=verdict, changes=changes, conclusion=conclusion)
-
-
-def _involves_hidden(highlight: Highlight, cover: FacetCover) -> bool:
-    if highlight.group in cover.hidden_names or highlight.group in cover.names_with_tiny_rest:
-        return True
-    if cover.hides_rate(highlight.group, highlight.metric):
-        return True
-    # Where the highest group is tiny, the summary compares with the rest instead, and that gap may be shown.
-    return cover.has_hidden_reference and _names_group(highlight.reading, cover, cover.facet.reference)
 
 
 def _with_covered_evidence(highlight: Highlight, covers: Covers) -> Highlight:
@@ -147,7 +142,7 @@ def _covered_search(search: Search, results: Results) -> Search:
     subgroups = tuple(
         subgroup
         for subgroup in search.subgroups
-        if min(subgroup.rows, results.rows - subgroup.rows) >= results.hide_under
+        if min(subgroup.individuals, results.rows - subgroup.rows) >= results.hide_under
     )
     if left_out := len(search.subgroups) - len(subgroups):
         verdict = f"{search.verdict} Not shown: {counted(left_out, 'subgroup')} involving too few people."
@@ -155,18 +150,27 @@ def _covered_search(search: Search, results: Results) -> Search:
     return search
 
 
-def _covered_gate(gate: Gate, covers_by_class: Mapping[str | None, Covers], tiny_scopes: set[str | None]) -> Gate:
+def _covered_gate(gate: Gate, covers_by_class: Mapping[str | None, Covers], results: Results) -> Gate:
     """A check's verdict tells the outcome, so a hidden group's checks are not listed. The gate's verdict stays."""
     checks, covers = [], covers_by_class[None]
+    totals: dict[object, Segment] = {(scope.name, None): scope for scope in results.scopes()}
+    totals |= {(scope.name, one.name): one for scope in results.scopes() for one in scope.classes}
+
+    def total_tells_of_few(check: Check, telling: Telling) -> bool:
+        total = totals.get((check.segment, check.class_name))
+        return bool(total and total.headcounts.fewest(check.metric, "group", telling, 0) < results.hide_under)
+
     for check in gate.checks:
         cover = covers_by_class[check.class_name].get((check.segment, check.facet))
-        if check.segment in tiny_scopes or (cover and check.group and cover.hides(check.group)):
-            continue
-        is_revealing = cover and check.verdict != "skipped" and (cover.alters(check) or _names_rival(check, cover))
-        checks.append(_without_figures(check) if is_revealing else check)
+        if cover and check.group:
+            is_left_out, is_revealing = cover.hides_verdict(check), cover.alters(check) or _names_rival(check, cover)
+        else:
+            is_left_out, is_revealing = (total_tells_of_few(check, told) for told in (Telling.VERDICT, Telling.CHANGE))
+        if not is_left_out:
+            checks.append(_without_figures(check) if is_revealing and check.verdict != "skipped" else check)
     headline = gate.headline
     if left_out := len(gate.checks) - len(checks):
-        headline += f" Counted, but not listed: {counted(left_out, 'check')} of hidden groups."
+        headline += f" Counted, but not listed: {counted(left_out, 'check')} of hidden results."
     names_hidden = any(
         _names_group(gate.caveat, cover, name) for cover in covers.values() for name in cover.hidden_names
     )

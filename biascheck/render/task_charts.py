@@ -26,10 +26,10 @@ class ClassTile(NamedTuple):
 
 
 class ClassMap(NamedTuple):
-    """`rows` has a label's tiles, one for each predicted class."""
+    """`rows` has a label's tiles, one for each predicted class. A tile that is hidden is None."""
 
     group: Group
-    rows: Sequence[tuple[str, Sequence[ClassTile]]]
+    rows: Sequence[tuple[str, Sequence[ClassTile | None]]]
 
 
 def amount_plots(groups: Sequence[Group]) -> Iterator[AmountPlots]:
@@ -52,18 +52,22 @@ def amount_plots(groups: Sequence[Group]) -> Iterator[AmountPlots]:
         )
 
 
-def class_maps(results: Results, groups: Sequence[Group]) -> Iterator[ClassMap]:
+def class_maps(results: Results, facet_index: int, groups: Sequence[Group]) -> Iterator[ClassMap]:
     """Of too many classes, those that the model gets wrong most often."""
     names = [one.name or "" for one in results.classes]
     matrices = [(group, group.class_counts) for group in groups if group.class_counts]
     mistakes = [sum(sum(matrix[code]) - matrix[code][code] for _, matrix in matrices) for code in range(len(names))]
     kept = sorted(sorted(range(len(names)), key=lambda code: -mistakes[code])[:MOST_CLASSES_MAPPED])
     for group, matrix in matrices:
+        # A class's own counts are hidden where too few have it as their label or as their prediction.
+        shown = {code for code in kept if results.classes[code].facets[facet_index].group(group.name).counts}
         rows = [
-            (
-                names[label],
-                [ClassTile(matrix[label][code], matrix[label][code] / (sum(matrix[label]) or 1)) for code in kept],
-            )
+            (names[label], [_tile(matrix[label], code) if {label, code} <= shown else None for code in kept])
             for label in kept
         ]
         yield ClassMap(group, rows)
+
+
+def _tile(people_by_prediction: Sequence[int], prediction: int) -> ClassTile:
+    people = people_by_prediction[prediction]
+    return ClassTile(people, share=people / (sum(people_by_prediction) or 1))

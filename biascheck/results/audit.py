@@ -8,6 +8,7 @@ from biascheck.exit_codes import DONE
 from biascheck.results.findings import Definition, Finding
 from biascheck.results.gate import Gate
 from biascheck.results.groups import Facet, Segment
+from biascheck.results.headcounts import Headcounts
 from biascheck.results.summary import Search, Summary
 from biascheck.results.voice import Words
 
@@ -79,6 +80,8 @@ class Results:
     gate: Gate | None = None
     # Pages give only the name and size of a group of fewer people.
     hide_under: int = 0
+    # The people behind `overall`.
+    headcounts: Headcounts = Headcounts()  # noqa: RUF009
     words: Words = Words()  # noqa: RUF009
     # How much the terminal and Markdown show.
     detail: Literal["brief", "usual", "full"] = "usual"
@@ -94,7 +97,7 @@ class Results:
 
     def scopes(self) -> Iterator[Segment]:
         """The whole data set, then each segment."""
-        yield Segment(None, self.rows, self.overall, self.facets, self.classes)
+        yield Segment(None, self.rows, self.overall, self.facets, self.classes, self.headcounts)
         yield from self.segments
 
     def trend_metrics(self) -> list[Definition]:

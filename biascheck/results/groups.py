@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from biascheck.results.controls import Drivers, Overlap, Proxy
 from biascheck.results.findings import Finding
+from biascheck.results.headcounts import Headcounts
 
 
 class Confusion(NamedTuple):
@@ -91,14 +92,6 @@ class Group(NamedTuple):
     overlap: Overlap | None = None
 
 
-class Denominator(NamedTuple):
-    """The part of a group that some metrics rest on. For each group: its size there, and in the group's reference."""
-
-    metrics: frozenset[str]
-    in_group: tuple[int, ...]
-    in_reference: tuple[int, ...]
-
-
 class Facet(NamedTuple):
     """`worst_first` holds the positions of all groups, by the evidence that they are treated worse.
 
@@ -124,9 +117,7 @@ class Facet(NamedTuple):
     # With ids or missing outcomes, that can be fewer than its size.
     individuals: tuple[int, ...] = ()
     individuals_in_rest: tuple[int, ...] = ()
-    denominators: tuple[Denominator, ...] = ()
-    # The fewest people behind any rate in the groups' strata. 0 without strata.
-    smallest_stratum: int = 0
+    headcounts: Headcounts = Headcounts()
     # The strongest first. Segments have none.
     proxies: tuple[Proxy, ...] = ()
 
@@ -147,3 +138,5 @@ class Segment(NamedTuple):
     overall: Mapping[str, Finding]
     facets: tuple[Facet, ...]
     classes: "tuple[Segment, ...]" = ()
+    # The people behind `overall`.
+    headcounts: Headcounts = Headcounts()

@@ -25,6 +25,8 @@ class Highlight(NamedTuple):
     favours: Party | None
     unit: Unit = "share"
     class_name: str | None = None
+    # On either side, the fewest different people of whom it tells.
+    individuals: int = 0
 
 
 class Summary(NamedTuple):
@@ -49,6 +51,8 @@ class Subgroup(NamedTuple):
     rest: float
     p_value: float
     reading: str
+    # Under `--id`, the rows are of at least so many different people. Otherwise it is `rows`.
+    individuals: int
 
 
 class Search(NamedTuple):

@@ -230,4 +230,5 @@ def adjusted_highlights(situation: Situation) -> Iterator[Highlight]:
             evidence=f"A gap of {evidence}, in a group of {rows}.",
             favours=finding.favours,
             unit=named.facet.measured(ADJUSTED_GAP).metric.side_unit,
+            individuals=named.fewest_people(ADJUSTED_GAP.id),
         )

@@ -13,6 +13,7 @@ from biascheck.metrics.amounts import MAE, MEAN_PREDICTION
 from biascheck.metrics.method import Method
 from biascheck.metrics.quantity import Quantity
 from biascheck.metrics.rates import ACCURACY_RATE, SELECTION_RATE
+from biascheck.results.headcounts import Telling
 from biascheck.summary.naming import Named, in_words
 
 MOST_CHANGES = 3
@@ -44,7 +45,8 @@ def changes(whole: Analysis, hide_under: int) -> Iterator[str]:
         yield _no_change(whole)
     overall = (MAE if method.task == "numeric" else ACCURACY_RATE).level
     accuracy = whole.overall.measured(overall).finding(0).change if method.inputs.issuperset(overall.needs) else None
-    if accuracy and accuracy.interval:
+    tells_of_few = Named(whole.overall, 0).tells_of_few(overall.id, hide_under, Telling.CHANGE)
+    if accuracy and accuracy.interval and not tells_of_few:
         before, after = told_apart(accuracy.before, accuracy.before + accuracy.value, overall.unit)
         doubt = "" if accuracy.significant or not accuracy.value else ", which could be chance"
         yield f"{overall.title} over all rows went from {before} to {after}{doubt}."

@@ -9,6 +9,7 @@ from biascheck.analysis.facets import Analysis, FacetAnalysis
 from biascheck.analysis.gaps import Gaps, gaps_in, main_quantities
 from biascheck.inference.corrections import count_tests, holm_together
 from biascheck.metrics.quantity import Quantity
+from biascheck.summary.naming import Named
 
 # A second look is one that the user did not ask for. Together they get this part of the level, so that they add few
 # false alarms.
@@ -50,8 +51,22 @@ class Clear(NamedTuple):
         """Whether the group is the worse off for it."""
         return bool(self.gaps.harm[self.group] > 0) and not self.gaps.is_lenient
 
+    @property
+    def named(self) -> Named:
+        return Named(self.facet, self.group)
+
     def statement(self) -> str:
         return self.gaps.measured.statement(self.group)
+
+    def has_hidden_figures(self, hide_under: int) -> bool:
+        return self.named.tells_of_few(self.gaps.quantity.id, hide_under)
+
+    def statement_to_publish(self, hide_under: int) -> str:
+        """The gap is still told where its figures would give away another rate, which rests on too few."""
+        if not self.has_hidden_figures(hide_under):
+            return self.statement()
+        claim, _, _ = self.statement().rpartition(": ")
+        return f"{claim} (the figures would reveal the results of under {hide_under:,} people)"
 
 
 class Comparisons(NamedTuple):

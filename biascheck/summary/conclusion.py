@@ -67,6 +67,8 @@ def _nothing_compared(situation: Situation) -> str:
 
 def _gap(clear: Clear, hide_under: int) -> str:
     """Both rates and their ratio. Among several groups, the rest may be harmed too, so the best off is added."""
+    if clear.has_hidden_figures(hide_under):
+        return clear.statement_to_publish(hide_under)
     text, quantity, comparison = clear.statement(), clear.gaps.quantity, clear.facet.comparison
     own, other = (float(side.value[clear.group]) for side in comparison.once(quantity.sides))
     if quantity.unit == "share" and own and other:
@@ -214,7 +216,7 @@ def _in_a_segment(situation: Situation) -> Iterator[str]:
             yield f"in {clear.segment} there is a clear gap, for a group that is too small to show"
             return
         if named.text not in known and (clear.is_harm or not known):
-            yield f"in {clear.segment}, {named.in_running_text(clear.statement())}"
+            yield f"in {clear.segment}, {named.in_running_text(clear.statement_to_publish(situation.hide_under))}"
             return
 
 

@@ -56,6 +56,7 @@ def _highlight(clear: Clear, in_segments: Sequence[Clear]) -> Highlight:
         favours=gaps.measured.finding(group).favours,
         unit=gaps.quantity.unit,
         class_name=clear.facet.method.class_name,
+        individuals=clear.named.fewest_people(gaps.quantity.id),
     )
 
 

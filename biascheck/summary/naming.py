@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from biascheck.analysis.facets import FacetAnalysis
-from biascheck.arrays import Floats
 from biascheck.display import counted
-from biascheck.metrics.comparison import Comparison
-from biascheck.metrics.denominators import denominators
-from biascheck.tallies.people_with_outcomes import people_with_predictions
-from biascheck.tallies.sums import Sums
+from biascheck.metrics.headcounts import headcounts
+from biascheck.results.headcounts import Telling
 
 MOST_NAMED = 3
 ONE_GROUP = "the group "
@@ -46,30 +43,22 @@ class Named(NamedTuple):
         others = comparison.fewest_in_reference[self.group]
         return bool(comparison.fewest_people[self.group] < hide_under or 0 < others < hide_under)
 
-    def has_enough_predictions(self, hide_under: int) -> bool:
-        """Whether both sides' selection rates may be told, however few of their people have a label."""
-        comparison = self.facet.comparison
-        people = Sums.of({"people": comparison.once(_people_with_predictions)})
-        return bool(min(people.people[self.group], comparison.of_reference(people).people[self.group]) >= hide_under)
+    def tells_of_few(self, metric: str, hide_under: int, telling: Telling = Telling.FIGURES) -> bool:
+        """Whether the metric tells of too small a part of either side, such as its few positive labels."""
+        return headcounts(self.facet.comparison).fewest_on_either_side(metric, telling, self.group) < hide_under
 
-    def is_rate_hidden(self, metric: str, hide_under: int) -> bool:
-        """Whether the metric rests on too small a part of either side, such as its few positive labels."""
-        return any(
-            0 < people < hide_under
-            for part in denominators(self.facet.comparison, slice(self.group, self.group + 1))
-            if metric in part.metrics
-            for people in (*part.in_group, *part.in_reference)
-        )
+    def fewest_people(self, metric: str) -> int:
+        """The fewest of whom a page would tell, if it gave this group's gap with its figures."""
+        comparison = self.facet.comparison
+        in_a_part = headcounts(comparison).fewest_on_either_side(metric, Telling.FIGURES, self.group)
+        in_reference = comparison.fewest_in_reference[self.group] or in_a_part
+        return round(min(comparison.fewest_people[self.group], in_reference, in_a_part))
 
     def in_running_text(self, statement: str) -> str:
         """A statement about the group, to go after some other words."""
         subject = self.facet.comparison.names.subject(self.group)
         is_name_first = subject.starts_with_name and statement.startswith(subject.text)
         return statement if is_name_first else statement[:1].lower() + statement[1:]
-
-
-def _people_with_predictions(comparison: Comparison) -> Floats:
-    return people_with_predictions(comparison.counts)
 
 
 def in_words(groups: Sequence[Named]) -> str:

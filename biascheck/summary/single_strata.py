@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from biascheck.analysis.facets import FacetAnalysis
-from biascheck.arrays import quietly
+from biascheck.arrays import Floats, quietly
 from biascheck.columns.rows import NEGATIVE, POSITIVE
 from biascheck.display import told_apart
 from biascheck.inference.combining import difference
 from biascheck.inference.corrections import holm_together
 from biascheck.inference.estimate import Estimate
 from biascheck.inference.intervals import proportion
+from biascheck.metrics.headcounts import headcounts
 from biascheck.metrics.strata import Strata, stratify
 from biascheck.results.voice import HIGHER, LOWER
 from biascheck.summary.clear import LEVEL_FOR_SECOND_LOOKS
@@ -36,7 +37,7 @@ def clearest_harm_in_a_stratum(
         if (rows := np.flatnonzero(is_clear & is_worse_off)).size:
             row = int(rows[np.argmin(p_values[rows])])
             named = Named(facet, int(table.group_of_row[row]))
-            is_hidden = min(table.group.people[row].sum(), table.reference.people[row].sum()) < hide_under
+            is_hidden = min(side[row] for side in _individuals(facet)) < hide_under
             gap = "a group that is too small to show is clearly worse off"
             if not is_hidden:
                 gap = _statement(named, float(own.value[row]), float(other.value[row]))
@@ -46,11 +47,18 @@ def clearest_harm_in_a_stratum(
 
 
 def _rates(facet: FacetAnalysis, table: Strata) -> tuple[Estimate, Estimate]:
-    def rate(side: Sums) -> Estimate:
+    def rate(side: Sums, individuals: Floats) -> Estimate:
         hits, misses = side.at(..., POSITIVE), side.at(..., NEGATIVE)
-        return proportion(hits.weight / (hits + misses).weight, facet.method.design.rate_size(hits, misses, 1))
+        # The table takes every row for a witness, and one person's rows may all agree.
+        size = np.minimum(facet.method.design.rate_size(hits, misses, 1), individuals)
+        return proportion(hits.weight / (hits + misses).weight, size)
 
-    return rate(table.group), rate(table.reference)
+    group, reference = map(rate, (table.group, table.reference), _individuals(facet))
+    return group, reference
+
+
+def _individuals(facet: FacetAnalysis) -> tuple[Floats, Floats]:
+    return headcounts(facet.comparison).in_strata(range(len(facet.comparison)))
 
 
 def _statement(named: Named, own: float, other: float) -> str:

@@ -15,6 +15,7 @@ from biascheck.metrics.quantity import Quantity
 from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
 from biascheck.plan import Plan
 from biascheck.results import Gate, Search
+from biascheck.results.headcounts import Telling
 from biascheck.summary.adjusted_gaps import Adjusted, AdjustedGaps, adjusted_gaps
 from biascheck.summary.clear import LEVEL_FOR_SECOND_LOOKS, Clear, Comparisons, compare
 from biascheck.summary.label_gap import lacks_labels
@@ -87,10 +88,10 @@ class Situation:
 
     def is_hidden(self, clear: Clear) -> bool:
         named = Named(clear.facet, clear.group)
-        if clear.gaps.quantity is SELECTION_RATE:
-            # Those who are turned down often get no label, and that must not hide that they were turned down.
-            return not named.has_enough_predictions(self.hide_under)
-        return named.is_hidden(self.hide_under) or named.is_rate_hidden(clear.gaps.quantity.id, self.hide_under)
+        # Those who are turned down often get no label, and that must not hide that they were turned down.
+        if clear.gaps.quantity is not SELECTION_RATE and named.is_hidden(self.hide_under):
+            return True
+        return named.tells_of_few(clear.gaps.quantity.id, self.hide_under, Telling.VERDICT)
 
     @cached_property
     def worst(self) -> Clear | None:

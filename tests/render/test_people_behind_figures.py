@@ -30,12 +30,12 @@ def test_a_group_without_any_outcome_is_not_hidden():
     assert not is_hidden(for_page(report).facets[0].group("Small").metrics["mean_label"])
 
 
-def test_a_rate_of_few_is_hidden_and_the_groups_other_rates_stay():
+def test_a_rate_of_few_is_hidden_and_the_groups_selection_rate_stays():
     rows = [("A", 1, 1)] * 50 + [("A", 0, 0)] * 50 + [("B", 1, 0)] * 4 + [("B", 0, 0), ("B", 0, 1)] * 40
     report = audit(pd.DataFrame(rows, columns=["g", "label", "prediction"]), "g", hide_under=10)
     first, second = (for_page(report).facets[0].group(name).metrics for name in "AB")
     assert is_hidden(second["recall"]) and is_hidden(second["RD"]) and is_hidden(first["RD"])
-    assert first["recall"].value == 1 and second["fpr"].value == 0.5
+    assert first["recall"].value == 1 and second["selection_rate"].value == 40 / 84
 
 
 def test_few_labels_do_not_hide_a_gap_in_selection():

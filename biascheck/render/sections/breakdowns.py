@@ -75,7 +75,7 @@ def _stratum_blocks(facet: Facet, view: View) -> Iterator[Block]:
         rows = [rows[position] for position in strata_to_show([stratum for _, stratum in rows], most)]
 
     def rate_cell(rate: float, people: int) -> Cell:
-        return Cell(stratum_rate_text(rate, people, results.hide_under), aside=f"of {people:,}")
+        return Cell(stratum_rate_text(rate), aside=f"of {people:,}")
 
     columns = [
         Column("The group", [rate_cell(stratum.rate, stratum.rows) for _, stratum in rows]),
