@@ -22,16 +22,14 @@ LEAST_VARIANCE_RATIO = 4
 
 
 @quietly
-def has_outliers(comparison: Comparison, quantity: Quantity) -> Mask:
+def has_outliers(comparison: Comparison, quantity: Quantity, variance_ratio: float = LEAST_VARIANCE_RATIO) -> Mask:
     """The groups whose few extreme rows make most of their gap to the rest."""
     if not isinstance(quantity.of_side, MeanOf):
         return np.zeros(len(comparison), bool)
     sums = sums_with(comparison.group, quantity.of_side.measure)
     own, rest = (moments_of(side, quantity.of_side.measure) for side in (sums, comparison.scopes.of_others(sums)))
     calmest = -comparison.scopes.highest(np.where(sums.people >= FEW_ROWS, -own.variance, np.nan))
-    is_wild = (np.abs(own.third_moment) > LEAST_SKEW * own.variance**1.5) & (
-        own.variance > LEAST_VARIANCE_RATIO * calmest
-    )
+    is_wild = (np.abs(own.third_moment) > LEAST_SKEW * own.variance**1.5) & (own.variance > variance_ratio * calmest)
     # If a share s of the rows lies a distance d out, the variance is s·d² and the third moment s·d³. This is then s·d.
     pull_on_mean = own.variance**2 / own.third_moment
     return np.asarray(is_wild & (pull_on_mean / (own.offset - rest.offset) > 0.5))

@@ -14,6 +14,8 @@ from biascheck.spelling import MISSING
 Hashes = NDArray[np.uint64]
 
 BLANK = np.uint64(0)
+# Taken for one person, all the rows that have such an id would count as a single witness.
+NO_ID = (*MISSING, "-1", "unknown", "anonymous", "guest", "00000000-0000-0000-0000-000000000000")
 WORD_BYTES = 8
 # By the number of bytes that are left of an id: the bits of a word that belong to it.
 WORD_MASKS = np.array([2 ** (8 * kept) - 1 for kept in range(WORD_BYTES + 1)], np.uint64)
@@ -27,7 +29,7 @@ def hashed_ids(array: pa.Array, missing: Collection[str]) -> Hashes:
         hashes = hashed_ids(array.dictionary, missing)[filled(array.indices, 0)]
     else:
         hashes = _hashed_text(as_text(array))
-        spellings = [case(word) for word in (*MISSING, *missing) for case in (str.lower, str.upper, str.title)]
+        spellings = [case(word) for word in (*NO_ID, *missing) for case in (str.lower, str.upper, str.title)]
         # np.isin would load numpy.ma, which costs a plain report more than this whole check.
         unknown = np.sort(_hashed_text(text_array([*spellings, "NaN"])))
         hashes[unknown.take(np.searchsorted(unknown, hashes), mode="clip") == hashes] = BLANK

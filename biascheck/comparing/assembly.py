@@ -63,7 +63,7 @@ def assemble(
         confidence=method.confidence,
         candidates=candidates,
         best=best,
-        caveats=tuple(remarks.caveats(tally, lineups, criteria)),
+        caveats=tuple(remarks.caveats(tally, of_model_in_use, lineups, criteria)),
         notes=tuple(dict.fromkeys([*remarks.notes(tally, of_model_in_use, lineups, rows), *source_notes])),
         hide_under=hide_under_for(shown.hide_under, tally.values.rows),
         words=method.voice.words,

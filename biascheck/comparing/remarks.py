@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from biascheck.analysis.facets import Analysis, FacetAnalysis
+from biascheck.analysis.gaps import leading_quantities
 from biascheck.analysis.missing import LARGE_SHARE, Excess
 from biascheck.comparing.lineup import Lineup
 from biascheck.comparing.planning import Criteria
@@ -16,6 +17,7 @@ from biascheck.notes.inputs import describe
 from biascheck.notes.reading import on_merges, on_missing_values, on_pooled_values, on_rows_left_out
 from biascheck.plan import Plan
 from biascheck.results import FEW_ROWS
+from biascheck.summary.unseen import unknown_rows
 from biascheck.tallies.scan import Tally
 from biascheck.tallies.weightless_rows import Weightless
 
@@ -27,7 +29,7 @@ def input_lines(tally: Tally, plan: Plan, whole: Analysis, source: str) -> tuple
     return tuple(line for line in describe(tally, plan, whole, source).lines if line[0] != "Prediction")
 
 
-def caveats(tally: Tally, lineups: Sequence[Lineup], criteria: Criteria) -> Iterator[str]:
+def caveats(tally: Tally, whole: Analysis, lineups: Sequence[Lineup], criteria: Criteria) -> Iterator[str]:
     """What could make the conclusion mislead."""
     shared = lineups[0].on_shared_rows.table
     people = shared.total("candidate", "label").people[0]
@@ -39,6 +41,21 @@ def caveats(tally: Tally, lineups: Sequence[Lineup], criteria: Criteria) -> Iter
     if names:
         lacking = "a prediction or a weight above 0" if tally.columns.weight else "a prediction"
         yield f"Rows that lack {lacking} are not compared, and are commoner in {listing(names, MOST_GROUPS_NAMED)}."
+    yield from _harmed_rows_of_unknown_group(whole)
+
+
+def _harmed_rows_of_unknown_group(whole: Analysis) -> Iterator[str]:
+    """They can never be the worst group, so the worst gap of the model in use may look better than it is."""
+    for facet in whole.facets:
+        rates = [quantity.level for quantity in leading_quantities(facet.method)]
+        doubts = (
+            unseen.clause
+            for rate in rates
+            if set(rate.statistics) <= facet.counts.tables.keys()
+            for unseen in unknown_rows(facet, rate, looks=len(rates), hide_under=0)
+        )
+        if clause := next(doubts, None):
+            yield f"Under the model in use, {clause}."
 
 
 def _often_left_out(lineup: Lineup) -> list[str]:

@@ -148,6 +148,9 @@ def _threshold(score: Profile | None) -> Proposal:
 
 
 def _positives(label: Profile | None, prediction: Profile | None, settings: Settings) -> Proposal:
+    if settings.out_of:
+        # The outcome column counts the positives.
+        return Proposal()
     of_label = _sense_of(label).positive if label and not settings.label_threshold else None
     of_prediction = _sense_of(prediction).positive if prediction else None
     options: dict[str, object] = {}

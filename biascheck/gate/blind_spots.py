@@ -13,6 +13,7 @@ from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.missing_rows import missing_decisions, missing_labels
 from biascheck.gate.suspicions import WAIVE, regrouped, suspicion
 from biascheck.messages import listing
+from biascheck.metrics.rates import BASE_RATE, SELECTION_RATE
 
 
 def blind_spots(case: Case) -> Iterator[Suspicion]:
@@ -76,7 +77,7 @@ def _unknown_rows(case: Case) -> Iterator[Suspicion]:
         return
     column, viewed = case.facet.counts.facet, regrouped(case, with_unknown_group)
     cause = f"{column} is unknown in {counted(people, 'row')}, which may hide a group."
-    yield suspicion(viewed, _only_the_last(viewed), "inconclusive", lambda _: cause, f"Fill in {column}, {WAIVE}")
+    yield from _doubts(viewed, _only_the_last(viewed), cause, f"Fill in {column}, {WAIVE}")
 
 
 def _small_groups(case: Case) -> Iterator[Suspicion]:
@@ -87,11 +88,24 @@ def _small_groups(case: Case) -> Iterator[Suspicion]:
     earlier = case.earlier and case.earlier._replace(new_starts_at_parity=True)
     each = case._replace(facet=with_small_groups(case.facet), earlier=earlier)
     cause = "It is smaller than --min-group-size, yet large enough to show a gap."
-    yield suspicion(each, is_small, "inconclusive", lambda _: cause, remedy)
+    yield from _doubts(each, is_small, cause, remedy)
 
     # Many people can be spread over groups that are each too small to show anything.
     names = [name for name, small in zip(case.facet.counts.names, is_small, strict=True) if small]
     if len(names) > 1 and not case.rule.group:
         pooled = regrouped(case, partial(with_pooled_groups, pooled=names))
         together = f"These are the {len(names):,} groups under --min-group-size, taken together."
-        yield suspicion(pooled, _only_the_last(pooled), "inconclusive", lambda _: together, remedy)
+        yield from _doubts(pooled, _only_the_last(pooled), together, remedy)
+
+
+def _doubts(case: Case, suspects: Mask, cause: str, remedy: str) -> Iterator[Suspicion]:
+    """The rule on people whom it leaves out. Those who were all turned down have no adjusted gap, but a raw one."""
+    yield suspicion(case, suspects, "inconclusive", lambda _: cause, remedy)
+    method = case.facet.method
+    if "controls" not in case.metric.needs or "yes or no" not in method.inputs or case.rule.wrapper == "worse":
+        return
+    rate = BASE_RATE if method.decision == "label" else SELECTION_RATE
+    raw_rule = case.rule._replace(metric=(rate.ratio if case.metric.is_ratio else rate.gap).id)
+    raw, lacks_a_value = case._replace(rule=raw_rule, added_for=case.rule), np.isnan(case.measured.value)
+    why_raw = f"{cause} It has no {case.metric.id}, so its raw gap is checked."
+    yield suspicion(raw, suspects & lacks_a_value, "inconclusive", lambda _: why_raw, remedy)

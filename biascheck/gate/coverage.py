@@ -15,6 +15,7 @@ from biascheck.gate.missing_rows import decision_roles, is_on_errors, rise_in_mi
 from biascheck.gate.rules import fits
 from biascheck.gate.suspicions import WAIVE
 from biascheck.inference.significance import two_rates
+from biascheck.metrics.regions import NEGATIVE_PREDICTIONS, POSITIVE_PREDICTIONS
 from biascheck.results import FEW_ROWS, Check
 from biascheck.results.voice import UNKNOWN_GROUP
 from biascheck.spelling import name_key
@@ -84,6 +85,12 @@ def _lacking(case: Case) -> Iterator[tuple[str, Floats, Floats]]:
         yield noun, people, people - table.by_group().people
     if need := case.metric.row_need:
         yield need.noun, people, people - need.people(case.facet.comparison)
+    if case.rule.wrapper == "worse" and not case.earlier and case.facet.models and not decision_roles(case):
+        shared = case.facet.models[0]
+        compared = (
+            need.people(shared) if need else shared.group.sums(POSITIVE_PREDICTIONS + NEGATIVE_PREDICTIONS).people
+        )
+        yield "a value from both models", people, people - compared
     if case.facet.weightless and not decision_roles(case):
         blank, zero = Weightless.of(case.facet.weightless, counts.parts)
         yield weight_noun(case.facet.weightless), people + blank, blank + zero

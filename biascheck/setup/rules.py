@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from statistics import median
 
 from biascheck.errors import InputError
 from biascheck.results import Check, Results
@@ -17,6 +18,8 @@ USUAL_GUARD = Rule(wrapper="worse", metric=RATIO, operator=">", limit=TOLERANCE)
 # A group this small may be absent from one sample and present in the next, with no baseline value to compare.
 USUAL_MIN_GROUP_SIZE = 10
 FLOOR_DECIMALS = 2
+# How far a gap in mean errors may grow, as a part of a typical group's mean absolute error.
+LEAN = 0.25
 
 
 def refuse_what_cannot_pass(settings: Settings) -> None:
@@ -69,7 +72,17 @@ def guards_for(limits: Sequence[Rule], accepted: Sequence[Check], results: Resul
             floors += _floors([check for check in accepted if check.metric == metric], results)
         elif metric not in guarded:
             guards.append(USUAL_GUARD._replace(metric=metric))
+    if not settings.fail_if:
+        guards += _guard_on_lean(results)
     return [narrowed for guard in guards for narrowed in _where_defined(guard, results)] + floors
+
+
+def _guard_on_lean(results: Results) -> Iterator[Rule]:
+    """Predictions that can be negative have no ratio, and errors of the same size may still come to lean one way."""
+    if "mean_error_gap" in results.definitions and "mean_prediction_ratio" not in results.definitions:
+        errors = [group.metrics["mae"].value for group in results.facets[0].groups]
+        if usual_error := median(list(filter(math.isfinite, errors)) or [0]):
+            yield USUAL_GUARD._replace(metric="mean_error_gap", limit=float(f"{LEAN * usual_error:.2g}"))
 
 
 def _id_of(rule: Rule, results: Results) -> str:

@@ -11,6 +11,9 @@ from biascheck.summary.clear import LEVEL_FOR_SECOND_LOOKS
 from biascheck.summary.naming import Named, in_words
 from biascheck.summary.situation import Situation
 
+# A tail that makes an interval ten times as wide as it would be. Ordinary skewed amounts seldom have one.
+BLURRING_VARIANCE_RATIO = 100
+
 
 def on_outliers(situation: Situation) -> Iterator[str]:
     """As clauses."""
@@ -22,6 +25,18 @@ def on_outliers(situation: Situation) -> Iterator[str]:
         if news := [named for named in harmed if named.text not in known]:
             yield f"extreme values in {in_words(wild)} hide a clear gap against {in_words(news)}"
             return
+    if not worst and (blurring := _blurring_every_gap(situation)):
+        yield f"a few extreme values in {in_words(blurring)} make the means so unsure that they may hide a gap"
+
+
+def _blurring_every_gap(situation: Situation) -> list[Named]:
+    groups = (
+        Named(facet, group)
+        for facet in situation.whole.facets
+        for quantity in leading_quantities(facet.method)
+        for group in np.flatnonzero(has_outliers(facet.comparison, quantity, BLURRING_VARIANCE_RATIO)).tolist()
+    )
+    return [named for named in dict.fromkeys(groups) if not named.is_hidden(situation.hide_under)]
 
 
 def _hidden_by_outliers(situation: Situation) -> Iterator[tuple[list[Named], list[Named]]]:

@@ -17,6 +17,7 @@ from biascheck.metrics.scores import score_table
 from biascheck.results import FEW_ROWS
 from biascheck.summary.naming import Named
 from biascheck.tallies.facet_counts import FacetCounts
+from biascheck.tallies.id_sums import IdCounts, IdTable
 from biascheck.tallies.weightless_rows import Weightless, weight_noun
 
 MOST_NAMED = 5
@@ -47,11 +48,12 @@ def too_fine(facet: FacetAnalysis) -> str:
 def unseen(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: int) -> Iterator[Unseen]:
     """`rate` is one of the summary's main rates, of which the facet has so many `looks`."""
     yield from _small_groups(facet, rate, looks, hide_under)
-    yield from _unknown_rows(facet, rate, looks, hide_under)
+    yield from unknown_rows(facet, rate, looks, hide_under)
     yield from _missing_decisions(facet, hide_under)
     yield from _missing_labels(facet, hide_under)
     yield from _missing_scores(facet, hide_under)
     yield from _missing_amounts(facet, rate, hide_under)
+    yield from _heavy_id(facet)
 
 
 def _small_groups(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: int) -> Iterator[Unseen]:
@@ -70,7 +72,7 @@ def _small_groups(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: in
             return
 
 
-def _unknown_rows(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: int) -> Iterator[Unseen]:
+def unknown_rows(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: int) -> Iterator[Unseen]:
     if not facet.unknown_people:
         return
     if harmed := _clearest_gap(with_unknown_group(facet), rate, looks, [len(facet.comparison)], favours="reference"):
@@ -141,6 +143,21 @@ def _excess_of_missing(
         f"Where {where}, {share} of the rows lack a {noun}, far more than in the other groups, which may hide a gap.",
         f"{share} of the rows where {where} lack a {noun}, which may hide a gap",
     )
+
+
+def _heavy_id(facet: FacetAnalysis) -> Iterator[Unseen]:
+    ids = facet.counts.tables.get(IdCounts)
+    if not isinstance(ids, IdTable):
+        return
+    from biascheck.summary.heavy_ids import share_of_a_heavy_id
+
+    group, share = share_of_a_heavy_id(facet, ids)
+    if share:
+        rows = f"many rows where {facet.counts.facet} is {facet.counts.names[group]} have the same id"
+        yield Unseen(
+            f"As {rows}, they count as one person. If that id means 'not known', name it with --missing COL=VALUE.",
+            f"{rows} and count as one person, which may hide a gap",
+        )
 
 
 def _clearest_gap(facet: FacetAnalysis, rate: Metric, looks: int, groups: list[int], favours: str) -> Named | None:

@@ -33,7 +33,7 @@ def test_repeating_everyone_changes_no_test(task):
 
 def test_many_rows_of_two_people_are_a_small_group():
     people = people_with("binary")
-    pair = pd.DataFrame({"person_id": [-1, -2] * 50, "group": "C", "label": True, "old": False, "new": True})
+    pair = pd.DataFrame({"person_id": [-2, -3] * 50, "group": "C", "label": True, "old": False, "new": True})
     comparison = biascheck.compare(pd.concat([people, pair]), "group", models=["old", "new"], id="person_id")
     assert comparison.in_use.worst.group == "B"
     swapped = biascheck.compare(pd.concat([people, pair]), "group", models=["new", "old"], id="person_id")
