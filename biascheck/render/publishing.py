@@ -8,6 +8,7 @@ from dataclasses import replace
 from biascheck.display import counted, p_text
 from biascheck.render.folders import results_without_folders
 from biascheck.render.hidden_groups import FacetCover, without_own_few
+from biascheck.render.option_names import lines_without_option_names, notes_without_option_names
 from biascheck.results import Check, Frozen, Gate, Highlight, Results, Search, Segment, Summary
 from biascheck.results.headcounts import Telling
 
@@ -21,8 +22,10 @@ _MEASURED_FIGURE = re.compile(r"\d\.\d|\d%")
 
 
 def for_page(results: Results) -> Results:
-    """The results with no folder of this machine, and only the name and size of each group under `hide_under`."""
-    return with_small_groups_hidden(results_without_folders(results))
+    """The results with no folder of this machine, no option in a note, and no result of under `hide_under` people."""
+    results = results_without_folders(results)
+    inputs = results.inputs._replace(lines=lines_without_option_names(results.inputs.lines))
+    return with_small_groups_hidden(replace(results, inputs=inputs, notes=notes_without_option_names(results.notes)))
 
 
 def with_small_groups_hidden(results: Results) -> Results:

@@ -14,7 +14,7 @@ OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "inverted": ("inverted?", "its decisions look inverted"),
     "undefined": ("gap undefined", "its gap cannot be measured for every group"),
     "no_gain": ("no gain", "its worst group is no nearer to parity"),
-    "accuracy": ("less accurate", "it loses more accuracy than --tolerance allows"),
+    "accuracy": ("less accurate", "it loses more accuracy than the tolerance allows"),
     "selection_rate": ("other rate", "its selection rate is too far from that of the model in use"),
     "missing": ("rows missing", "its gain does not hold once the rows that lack a prediction are counted"),
     "chance": ("could be chance", "that gain could be chance"),

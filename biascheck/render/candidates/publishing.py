@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from biascheck.render.folders import cleaner, named_paths
+from biascheck.render.option_names import lines_without_option_names, notes_without_option_names
 from biascheck.render.publishing import explanation_of_hiding
 from biascheck.results import Frozen
 from biascheck.results.candidate_wording import HIDDEN_GROUP
@@ -15,15 +16,16 @@ def for_page(results: ComparisonResults) -> ComparisonResults:
     names = _told_apart({candidate.name: clean(candidate.name) for candidate in results.candidates})
     covered = [_covered(candidate, results.hide_under) for candidate in results.candidates]
     hides_anything = any(one is not two for one, two in zip(covered, results.candidates, strict=True))
+    notes = notes_without_option_names(clean(results.notes))
     return replace(
         results,
         title=clean(results.title),
         about=Frozen(clean(results.about)),
         source=clean(results.source),
-        lines=clean(results.lines),
+        lines=lines_without_option_names(clean(results.lines)),
         settings=Frozen(clean(results.settings)),
         command=clean(results.command),
-        notes=(*clean(results.notes), *([explanation_of_hiding(results.hide_under)] if hides_anything else [])),
+        notes=(*notes, *([explanation_of_hiding(results.hide_under)] if hides_anything else [])),
         candidates=tuple(candidate._replace(name=names[candidate.name]) for candidate in covered),
         best=results.best and names[results.best],
     )
