@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from biascheck.arrays import Floats, Ints, quietly
 from biascheck.columns.cells import Coded, encode
@@ -39,6 +40,14 @@ def find_quantities(source: Source, columns: Columns) -> dict[str, str | None]:
                 continue
             quantities[column] = survey_decimal(source, columns, column)
     return quantities
+
+
+def find_typed_floats(source: Source, columns: Columns) -> set[str]:
+    """The searched columns that are stored as floats. As text they have a decimal point, whatever `--decimal` says."""
+    if columns.decimal != ",":
+        return set()
+    first_batch = next(source.batches({key.column: "text" for key in columns.search}), {})
+    return {column for column, array in first_batch.items() if pa.types.is_floating(array.type)}
 
 
 def _is_quantity(values: Sequence[str], missing: Collection[str]) -> bool:

@@ -4,7 +4,7 @@ A column's levels are known only once all rows have been seen, so the coded rows
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import combinations
@@ -15,7 +15,7 @@ from biascheck.arrays import Floats, Ints
 from biascheck.columns.cells import Coded
 from biascheck.columns.roles import Columns
 from biascheck.columns.rows import Rows
-from biascheck.diagnostics.levels import find_quantities, levels_of, rounded_down
+from biascheck.diagnostics.levels import find_quantities, find_typed_floats, levels_of, rounded_down
 from biascheck.diagnostics.target import Target
 from biascheck.diagnostics.witnesses import witness_counts
 from biascheck.errors import InputError
@@ -52,14 +52,18 @@ def _has_amounts(tally: Tally) -> bool:
 class Subgroups:
     """`levels` names each column's searched values. One more level, unnamed, holds its other rows."""
 
-    def __init__(self, columns: Columns, spill: Spill, has_amounts: bool) -> None:
+    def __init__(self, columns: Columns, spill: Spill, has_amounts: bool, typed_floats: Collection[str]) -> None:
         self._spill, self._has_amounts = spill, has_amounts
         values = [spill.values(_field(column)) for column in range(len(columns.search))]
         people = [np.zeros(len(of_column)) for of_column in values]
         for run in spill.runs():
             for column, totals in enumerate(people):
                 totals += np.bincount(run[_field(column)], run["people"] if self._has_amounts else None, len(totals))
-        levelled = [levels_of(columns, *column) for column in zip(columns.search, values, people, strict=True)]
+        with_point = replace(columns, decimal=".")
+        levelled = [
+            levels_of(with_point if key.column in typed_floats else columns, key, of_column, totals)
+            for key, of_column, totals in zip(columns.search, values, people, strict=True)
+        ]
         self.levels = [names for names, _ in levelled]
         self._level_of_value = [level_of_value.astype(np.int32) for _, level_of_value in levelled]
         self._widest_sets = list(combinations(range(len(values)), min(MOST_CONDITIONS, len(values))))
@@ -160,4 +164,5 @@ def subgroups(source: Source, tally: Tally, target: Target) -> Iterator[Subgroup
         return int(np.count_nonzero(counts))
 
     with Spill() as spill:
-        yield Subgroups(columns, spill, _has_amounts(tally)) if source.fold(wanted, set_aside, int.__add__) else None
+        has_rows = source.fold(wanted, set_aside, int.__add__)
+        yield Subgroups(columns, spill, _has_amounts(tally), find_typed_floats(source, columns)) if has_rows else None

@@ -84,3 +84,12 @@ def test_the_least_size_is_kept():
     rate = np.where((data["region"] == "E") & (data["job"] == "c"), 0.5, 0.1)
     found = searched(data, rate, min_group_size="20%").subgroups
     assert found and min(own.rows for own in found) >= ROWS / 5
+
+
+@pytest.mark.parametrize("alike_at_the_start", [0, 3000])
+def test_a_decimal_comma_does_not_reach_a_typed_float(alike_at_the_start):
+    ratios = np.random.default_rng(2).uniform(0, 3, ROWS).round(3)
+    ratios[:alike_at_the_start] = 1.125
+    table = pa.table({"sex": people()["sex"], "ratio": ratios, "prediction": ratios < 2})
+    plain, with_comma = (audit(table, "sex", search="ratio", **options).search for options in ({}, {"decimal": ","}))
+    assert plain.subgroups and plain == with_comma
