@@ -71,7 +71,8 @@ def run_audit(
     if not settings.facets:
         _ask_for_a_facet(data, settings)
     check_settings(settings)
-    command = f"{command_line(['biascheck', 'report', *(as_paths(data) or ['DATA'])])} {settings.arguments()}"
+    command_start = command_line(["biascheck", "report", *(as_paths(data) or ["DATA"])])
+    command = f"{command_start} {settings.arguments()}"
     with open_source(data, settings) as source:
         source.progress = progress
         protected = protected_files(source, settings)
@@ -87,6 +88,8 @@ def run_audit(
             plan = make_plan(source, settings.changed(task=task), command)
             plan, reading = _read(source, plan, settings, all_formats)
     results = assemble(plan, reading, baseline)
+    if settings.config:
+        results = replace(results, short_command=f"{command_start} {settings.short_arguments()}")
     report = Report(**vars(results), input_paths=protected)
     report.save(*settings.output)
     return report

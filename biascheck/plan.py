@@ -1,6 +1,6 @@
 """Everything that one audit will do, decided before the rows are counted. `planning.py` makes it from the settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -70,6 +70,8 @@ class Plan:
     overlooked_model: Lookalike | None
     # False on Spark.
     is_local: bool = True
+    # All columns of the data, used or not.
+    header: Sequence[str] = ()
 
     @property
     def statistics(self) -> list[StatisticType]:

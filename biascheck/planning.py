@@ -85,6 +85,7 @@ def make_plan(source: Source, settings: Settings, command: str) -> Plan:
         search_metric=settings.search_metric,
         overlooked_model=overlooked,
         is_local=source.is_local,
+        header=source.columns,
     )
 
 

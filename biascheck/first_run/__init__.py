@@ -91,10 +91,8 @@ def advice(
     yield ""
     yield from proposal.cautions
     yield "Try:"
-    options = settings.stored(with_destinations=True)
-    config = ["--config", str(settings.config)] if settings.config else []
-    start = command_line(["biascheck", command, *(data or ["DATA"]), *config])
-    yield f"  {start} {as_arguments({**options, **proposal.options})}"
+    start = command_line(["biascheck", command, *(data or ["DATA"])])
+    yield f"  {start} {settings.short_arguments(with_destinations=True, more=proposal.options)}"
 
 
 def _likely_outcomes(profiles: Sequence[Profile], settings: Settings) -> list[tuple[str, list[Profile]]]:

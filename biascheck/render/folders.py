@@ -53,7 +53,7 @@ def cleaner(paths: Iterable[str]) -> Callable[[Any], Any]:
 
 def results_without_folders(results: Results) -> Results:
     """The same results, with no absolute path in any text that can name a file."""
-    clean = cleaner(named_paths(results.settings, results.command))
+    clean = cleaner([*named_paths(results.settings, results.command), results.inputs.config or ""])
     gate, summary, versus = results.gate, results.summary, results.inputs.versus
     if versus:
         # Its column may be named with its file.
@@ -69,6 +69,7 @@ def results_without_folders(results: Results) -> Results:
         inputs=Inputs(*map(clean, results.inputs))._replace(versus=versus),
         settings=Frozen(clean(results.settings)),
         command=clean(results.command),
+        short_command=clean(results.short_command),
         notes=clean(results.notes),
         summary=summary._replace(next_step=clean(summary.next_step), next_options=clean(summary.next_options)),
         gate=gate,

@@ -87,6 +87,8 @@ class Results:
     detail: Literal["brief", "usual", "full"] = "usual"
     # "report" or "hiring".
     layout: str = "report"
+    # `command` with the config file named in place of its options. Empty without such a file.
+    short_command: str = ""
 
     @property
     def exit_code(self) -> int:

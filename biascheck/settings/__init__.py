@@ -44,6 +44,8 @@ class Settings(
 
     # The file that these settings were read from.
     config: Path | None = None
+    # The parsed values that were taken from that file, by attribute.
+    from_config: Mapping[str, Any] = {}
 
     def __init__(self, *layers: Mapping[str, object]) -> None:
         """Each layer maps attributes to parsed values and wins over those before it, except that rules add up."""
@@ -112,6 +114,21 @@ class Settings(
     def arguments(self) -> str:
         """`stored()` as command-line options, less the tables that only a config file can hold."""
         return as_arguments(self.stored())
+
+    def short_arguments(self, with_destinations: bool = False, more: Mapping[str, object] = {}) -> str:
+        """As `arguments`, with the config file named in place of all that it says. `more` is as `stored()`."""
+        typed = self.stored(with_destinations)
+        for name, value in self.from_config.items():
+            option, chosen = OPTIONS[name], getattr(self, name)
+            if chosen == value:
+                typed.pop(option.name, None)
+            elif name in ADDED_UP:
+                typed[option.name] = option.stored(chosen[len(value) :])
+            elif chosen and name not in DESTINATIONS:
+                # It may be back at its default, which `stored()` leaves out.
+                typed[option.name] = option.stored(chosen)
+        config = command_line(["--config", str(self.config)]) if self.config else ""
+        return f"{config} {as_arguments({**typed, **more})}".strip()
 
 
 # By the name of the attribute.

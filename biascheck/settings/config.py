@@ -64,7 +64,7 @@ def load_settings(given: Mapping[str, object], config: Path | None, taken: Set[s
         stored.pop("key", None)
     overridden = {other for name, others in OVERRIDDEN.items() if chosen.get(name) for other in others}
     kept = {name: value for name, value in stored.items() if name in taken and name not in overridden}
-    return Settings(kept, chosen, {"config": config})
+    return Settings(kept, chosen, {"config": config, "from_config": kept})
 
 
 def python_settings(facets: object, config: str | os.PathLike[str] | None, options: Mapping[str, object]) -> Settings:

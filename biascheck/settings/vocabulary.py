@@ -35,6 +35,11 @@ LABEL = OBSERVED | _words(
 )
 SCORE = _words("score scores risk decile model prediction predicted raw")
 COUNT = _words("count counts n freq frequency people persons applicants cases")
+# What people are often compared within. Whether it is a fair reason for a gap is for the user to say.
+USUAL_CONTROL = _words(
+    "purpose debt collateral experience tenure seniority education degree qualification qualifications grade level "
+    "job role occupation department category hours priors severity"
+)
 
 GOOD = _words(
     "approved approve accepted accept granted hired hire selected admitted admit offered offer shortlisted passed "
@@ -57,6 +62,11 @@ def is_harm(text: str) -> bool | None:
     if words & HARMFUL:
         return not words & NEGATIONS
     return None
+
+
+def is_usual_control(column: str) -> bool:
+    words = set(words_of(column))
+    return bool(words & USUAL_CONTROL) and not words & PERSONAL and not is_telling(column)
 
 
 def is_telling(column: str) -> bool:

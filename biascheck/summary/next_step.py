@@ -7,12 +7,16 @@ from biascheck.messages import command_line, quoted
 from biascheck.metrics import lookup
 from biascheck.notes.groups import suggested_bins
 from biascheck.notes.inversion import options_to_turn
+from biascheck.plan import Plan
 from biascheck.settings.usual_limits import usual_limits
-from biascheck.settings.vocabulary import is_harm
+from biascheck.settings.vocabulary import is_harm, is_usual_control
+from biascheck.spelling import canonical, tidy
 from biascheck.summary.naming import in_words
 from biascheck.summary.situation import Situation
 from biascheck.summary.unseen import is_too_fine
 from biascheck.tallies.scan import Tally
+
+USUAL_CUTOFF = "0.5"
 
 
 class Step(NamedTuple):
@@ -72,23 +76,33 @@ def _on_the_gate(situation: Situation) -> Iterator[Step]:
         yield Step("Add rows for the inconclusive checks." if needs_rows else "Do what each inconclusive check asks.")
 
 
-def _on_a_gap(situation: Situation) -> Iterator[Step]:
-    inputs, strata = situation.plan.method.inputs, situation.plan.columns.strata_name
-    over_all_rows = situation.overall.clear or situation.in_segments.clear
+def _to_compare_like_with_like(plan: Plan) -> Iterator[Step]:
+    method = plan.method
     # A control takes numbers too, but Spark cannot fit one, and no fit takes several classes.
-    method = situation.plan.method
-    can_fit = situation.plan.is_local and not method.is_over_classes
-    has_two_models_of_amounts = method.task == "numeric" and method.has_second_model
-    if (
-        over_all_rows
-        and not {"strata", "features", "controls"} & inputs
-        and (can_fit or "decision" in inputs)
-        and not has_two_models_of_amounts
-    ):
-        option = "--control COLUMN" if can_fit else "--strata COLUMN"
-        yield Step("See whether a fair reason explains the gap, by comparing people who are alike in it.", option)
-    if situation.unadjusted and not situation.adjusted.clear and situation.plan.columns.controls:
-        yield Step("Use fewer or coarser controls, or add rows, so that every group has people like it to compare.")
+    can_fit = plan.is_local and not method.is_over_classes
+    is_possible = (can_fit or "decision" in method.inputs) and not (
+        method.task == "numeric" and method.has_second_model
+    )
+    if is_possible and method.inputs.isdisjoint({"strata", "features", "controls"}):
+        column = next(_unused_controls(plan), None)
+        example = f" One to try is {quoted(column)}." if column else ""
+        yield Step(
+            f"See whether a fair reason explains the gap, by comparing people who are alike in it.{example}",
+            command_line(["--control" if can_fit else "--strata", column or "COLUMN"]),
+        )
+
+
+def _unused_controls(plan: Plan) -> Iterator[str]:
+    """By their names alone. Any other column might be a second outcome, which would seem to explain every gap."""
+    used = plan.columns.in_use()
+    return (column for column in map(tidy, plan.header) if is_usual_control(column) and canonical(column) not in used)
+
+
+def _on_a_gap(situation: Situation) -> Iterator[Step]:
+    strata = situation.plan.columns.strata_name
+    over_all_rows = situation.overall.clear or situation.in_segments.clear
+    if over_all_rows:
+        yield from _to_compare_like_with_like(situation.plan)
     if situation.plan.columns.controls and over_all_rows and not situation.harm_among_similar:
         yield Step("Decide whether each control is a fair reason for the gap, or stands in for the group.")
     can_split = len(situation.plan.columns.stratum_roles) == 1 and not situation.plan.columns.by
@@ -109,7 +123,8 @@ def _on_no_gap(situation: Situation) -> Iterator[Step]:
     inputs = situation.plan.method.inputs
     if "score" in inputs and "prediction" not in inputs:
         text = "Audit the decisions at the threshold in use, because equal mean scores can hide unequal decisions."
-        yield Step(text, "--threshold CUTOFF")
+        cutoff = USUAL_CUTOFF if "probability" in inputs else ">median"
+        yield Step(f"{text} The one in the command is a guess.", command_line(["--threshold", cutoff]))
     if not situation.overall.tests or any(map(is_too_fine, situation.whole.facets)):
         yield Step("Add rows or join groups, so that at least two groups are large enough to compare.")
     if shown := [named for named in situation.undecided if not named.is_hidden(situation.hide_under)]:

@@ -54,7 +54,7 @@ def _conclusion_blocks(results: Results) -> Iterator[Block]:
     if summary.next_step:
         yield Items([Item("Next step", summary.next_step)])
     if summary.next_options:
-        yield Command(start=results.command, options=summary.next_options)
+        yield Command(start=results.short_command or results.command, options=summary.next_options)
 
 
 def _finding(kind: str, title: str, blocks: Iterable[Block]) -> Section:
