@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from biascheck.render.batch import render
 from biascheck.results.batch import Batch, BatchEntry
 from biascheck.settings import Settings
 from biascheck.settings.config import python_settings
-from biascheck.sources import as_paths
+from biascheck.sources import as_paths, open_source
 from biascheck.sources.locations import Location, location_of
 from biascheck.sources.paths import STANDARD_INPUT, find_files
 from biascheck.version import VERSION
@@ -27,6 +28,7 @@ Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 BatchProgress = Callable[[int, int], None]
 
 UNFINISHED = "Not audited: the batch is still running, or was stopped."
+USUAL_FOLDER = Path("reports")
 
 
 def batch(
@@ -60,13 +62,15 @@ def batch(
 
 def run_batch(data: Paths, settings: Settings, progress: BatchProgress | None = None) -> Batch:
     arguments = as_paths(data)
-    if settings.out is None:
-        raise InputError("Name the folder for the reports with --out.")
     if arguments is None or str(STANDARD_INPUT) in arguments:
         raise InputError("A batch reads files, folders and globs.")
     # A wrong address may hold a credential, so it must not reach the index, as an argument that gave no data does.
     for argument in arguments:
         location_of(argument)
+    if not settings.facets:
+        _ask_for_a_facet(arguments, settings.changed(out=settings.out or USUAL_FOLDER))
+    if settings.out is None:
+        raise InputError("Name the folder for the reports with --out.")
     join = location_of(settings.join) if settings.join else None
     make_folder(settings.out)
     check_settings(settings)
@@ -87,6 +91,21 @@ def run_batch(data: Paths, settings: Settings, progress: BatchProgress | None = 
     if not files:
         raise no_data
     return results
+
+
+def _ask_for_a_facet(arguments: list[str], settings: Settings) -> None:
+    """Raises `InputError`, with options that suit the first file that opens. It returns if there is no such file."""
+    from biascheck.first_run import require_facet
+
+    assert settings.out
+    files, _ = _find_data(arguments, ReportFolder(settings.out), [], settings)
+    for file in files:
+        with ExitStack() as stack:
+            try:
+                source = stack.enter_context(open_source(str(file), settings))
+            except (InputError, OSError):
+                continue
+            require_facet(source, settings, arguments, command="batch")
 
 
 def _find_data(
