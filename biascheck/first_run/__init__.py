@@ -12,7 +12,7 @@ from biascheck.first_run.outcomes import candidates, propose_outcomes
 from biascheck.first_run.profiles import Profile, profiles_of
 from biascheck.first_run.proposal import Proposal
 from biascheck.messages import command_line, listing
-from biascheck.settings import NO_FACET, Settings, as_arguments, parse_layer
+from biascheck.settings import NO_FACET, Settings, parse_layer
 from biascheck.sources.source import MOST_COLUMNS_LISTED, Source
 from biascheck.spelling import as_number, tidy
 

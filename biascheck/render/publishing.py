@@ -173,7 +173,7 @@ def _covered_gate(gate: Gate, covers_by_class: Mapping[str | None, Covers], resu
             checks.append(_without_figures(check) if is_revealing and check.verdict != "skipped" else check)
     headline = gate.headline
     if left_out := len(gate.checks) - len(checks):
-        headline += f" Counted, but not listed: {counted(left_out, 'check')} of hidden results."
+        headline += f" Counted, but not listed: {counted(left_out, 'check')} of hidden groups or rates."
     names_hidden = any(
         _names_group(gate.caveat, cover, name) for cover in covers.values() for name in cover.hidden_names
     )

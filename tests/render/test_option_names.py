@@ -34,7 +34,7 @@ def test_a_pages_notes_and_inputs_name_no_option():
     groups = ("F", "Female", "Unknown", "Male", "other")
     rows = {(group, yes, 1 - yes, 1 - yes, "x"): 40 for group in groups for yes in (0, 1)}
     path = save("group,label,prediction,new,kind", rows)
-    options = {"where": ["group!=other", "kind!=y"], "missing": "zzz", "pool": "group=a,b"}
+    options = {"where": ["group!=other", "kind!=y"], "missing": "zzz", "pool": "group=Male,b"}
     report, comparison = (
         audit(path, "group", **options),
         compare(path, "group", models=["prediction", "new"], **options),
