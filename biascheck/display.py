@@ -27,6 +27,9 @@ def inert(text: str) -> str:
 
 def figure(value: float, unit: Unit = "number", extra: int = 0) -> str:
     """`extra` adds decimals to the unit's usual ones, or takes some away. A small value gets more, so that it shows."""
+    if unit == "share" and not extra and 0.01 <= value <= 0.99:
+        # Nearly every figure of a large report is one of these.
+        return f"{value:.1%}"
     if math.isnan(value):
         return "undefined"
     if math.isinf(value):

@@ -12,7 +12,7 @@ SPREADSHEET_ERRORS = frozenset(
 )
 MISSING = frozenset({"", "na", "n/a", "nan", "null", "?", "<na>", "\\n"}) | SPREADSHEET_ERRORS
 
-# The one grammar of numbers. `as_number` applies it to a text, and `counting.numbers` to a whole column, so the
+# The one grammar of numbers. `as_number` applies it to a text, and `columns/numbers.py` to a whole column, so the
 # patterns must mean the same to Python and to Arrow.
 UNDECORATE = (
     ("−", "-"),
@@ -32,6 +32,7 @@ PLAIN_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 PERCENT_DECIMALS = 14
 
 _PLAIN_NUMBER = re.compile(PLAIN_NUMBER, re.ASCII)
+_LETTER_OF_NO_NUMBER = re.compile("[a-df-zA-DF-Z]")
 _SAYS_UNKNOWN = re.compile(
     r"unknown|unk|missing|undisclosed|unspecified|unreported|unavailable|unstated|declined|refused|withheld"
     r"|no (answer|response|data|information)|(do not|don['\u2019]?t) know"
@@ -104,6 +105,8 @@ def as_number(text: str, decimal: str | None = ".") -> float | None:
     """The number that the text spells, if any. `decimal` matters only where the text has a doubtful mark."""
     if decimal != "," and _PLAIN_NUMBER.match(text):
         return float(text)
+    if _LETTER_OF_NO_NUMBER.search(text):
+        return None
     bare = _undecorated(text)
     shows_comma = re.match(WITH_MARK[","], bare) and not doubtful_mark(bare)
     if shows_comma or (decimal == "," and (doubtful_mark(bare) or "." not in bare)):

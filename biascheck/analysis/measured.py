@@ -92,15 +92,15 @@ class Measured:
         figures = records(
             len(self.value),
             value=self.value,
+            group_side=group_side,
+            reference_side=reference_side,
+            against=self.comparison.against if estimate.against is None else estimate.against,
             low=self.bounds[0],
             high=self.bounds[1],
             p_value=self.p_values,
-            group_side=group_side,
-            reference_side=reference_side,
             people=estimate.people if metric.parity is None and estimate.people is not None else np.nan,
-            rests_on_few=estimate.rests_on_few,
+            few_rows=estimate.rests_on_few,
             is_neutral=estimate.is_neutral | (method.class_name is not None and metric.takes_positives_as_good),
-            against=self.comparison.against if estimate.against is None else estimate.against,
         )
         return MetricValues(
             definition=definition(metric, method.adverse, method.low_scores_are_positive, method.voice),
@@ -108,7 +108,7 @@ class Measured:
             names=self.comparison.names,
             alpha=self.alpha,
             figures=figures,
-            reasons=self._reasons(),
+            reasons=None if np.isfinite(self.value).all() else self._reasons(),
             words=estimate.words,
             changes=self._changes(),
             unknown_ranges=self._unknown_ranges(),

@@ -6,7 +6,7 @@ Estimates that share ids are correlated, and that narrows or widens the interval
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -18,12 +18,14 @@ from biascheck.inference.significance import two_rates
 
 def difference(first: Estimate, second: Estimate, *causes: Cause) -> Estimate:
     value, together = first.value - second.value, correlation(first.influence, second.influence)
+    is_infinite = np.isinf(value)
 
     def interval_at(level: Level) -> tuple[Floats, Floats]:
         (first_low, first_high), (second_low, second_high) = first.interval(level), second.interval(level)
         low = value - _reach(first.value - first_low, second_high - second.value, together)
         high = value + _reach(first_high - first.value, second.value - second_low, together)
-        is_infinite = np.isinf(value)
+        if not is_infinite.any():
+            return low, high
         return np.where(is_infinite, first_low - second_high, low), np.where(is_infinite, first_high - second_low, high)
 
     influence = first.influence - second.influence if first.influence and second.influence else None
@@ -31,14 +33,14 @@ def difference(first: Estimate, second: Estimate, *causes: Cause) -> Estimate:
 
 
 def _reach(first: Floats, second: Floats, together: Floats | float) -> Floats:
-    if not np.any(together):
+    if not np.count_nonzero(together):
         return np.hypot(first, second)
     return np.sqrt(np.maximum(first**2 + second**2 - 2 * _shared(first, second, together), 0))
 
 
 def _shared(first: Floats, second: Floats, together: Floats | float) -> Floats | float:
     """The covariance that two reaches imply. An endless reach shares nothing."""
-    return np.nan_to_num(together * first * second, posinf=0, neginf=0) if np.any(together) else 0
+    return np.nan_to_num(together * first * second, posinf=0, neginf=0) if np.count_nonzero(together) else 0
 
 
 def ratio(top: Estimate, bottom: Estimate, *causes: Cause) -> Estimate:
@@ -76,7 +78,7 @@ def _of_two(
         causes=(*of_undefined_sides, *causes, *first.causes, *second.causes),
         rests_on_few=first.rests_on_few | second.rests_on_few,
         sides=(first.value, second.value),
-        test_parity=partial(rates_differ, first, second) if first.trials and second.trials else None,
+        test_parity=cache(partial(rates_differ, first, second)) if first.trials and second.trials else None,
     )
 
 
@@ -84,7 +86,7 @@ def as_independent(first: Estimate, second: Estimate) -> tuple[Trials, Trials]:
     """Two rates as the independent samples that would tell them apart as surely."""
     assert first.trials and second.trials
     together = correlation(first.influence, second.influence)
-    if not np.any(together):
+    if not np.count_nonzero(together):
         return first.trials, second.trials
     errors = [np.sqrt(hits * (size - hits) / size**3) for hits, size in (first.trials, second.trials)]
     gain = np.where(together == 0, 1, (np.hypot(*errors) / _reach(errors[0], errors[1], together)) ** 2)

@@ -16,8 +16,9 @@ HIGHEST_LEVEL = 20
 def wilson(rate: Floats, size: Floats, level: Level) -> tuple[Floats, Floats]:
     """The score interval of a rate (Wilson, 1927)."""
     shrink = level * level / size
-    half_width = level * np.sqrt(rate * (1 - rate) / size + shrink / size / 4)
-    low, high = (rate + shrink / 2 - half_width) / (1 + shrink), (rate + shrink / 2 + half_width) / (1 + shrink)
+    centre, half_width = rate + shrink / 2, level * np.sqrt((rate * (1 - rate) + shrink / 4) / size)
+    scale = 1 + shrink
+    low, high = (centre - half_width) / scale, (centre + half_width) / scale
     return np.where(rate == 0, 0, np.maximum(low, 0)), np.where(rate == 1, 1, np.minimum(high, 1))
 
 

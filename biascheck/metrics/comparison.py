@@ -5,7 +5,7 @@ All arrays have an entry for each group. On the reference's side, that entry hol
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -65,7 +65,7 @@ class Side:
         return self.pick(self.comparison.once(_by_group, statistic, axes))
 
     def sums(self, region: Region) -> Sums:
-        return self.cells.at(..., region).total(-1)
+        return Sums(self.cells.names, reduce(np.add, [self.cells.stacked[..., cell] for cell in region]))
 
     def weight(self, region: Region) -> Floats:
         return self.sums(region).weight

@@ -67,6 +67,9 @@ class Quantity:
 
     def difference(self, comparison: Comparison) -> Estimate:
         """The group's less its reference's."""
+        return comparison.once(self._difference)
+
+    def _difference(self, comparison: Comparison) -> Estimate:
         group, reference = comparison.once(self.sides)
         both_infinite = Cause(np.isinf(group.value) & np.isinf(reference.value), self.both_infinite)
         return self._worded(difference(group, reference, both_infinite), comparison)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from biascheck.arrays import Floats
 from biascheck.inference.design import typical_weight
 from biascheck.inference.estimate import Estimate, Level
 from biascheck.inference.intervals import wilson
-from biascheck.metrics.comparison import Comparison, Side, heaviness
+from biascheck.metrics.comparison import Side, heaviness
 from biascheck.metrics.metric import LABEL_AND_PREDICTION, LIKE_NEGATIVES, LIKE_POSITIVES, SELECTION
 from biascheck.metrics.quantity import Quantity
 from biascheck.metrics.rates import noun_for
@@ -44,13 +45,18 @@ class LabelsPerPrediction:
             {self.agreed: over_top - over_bottom, self.only_labelled: over_top, self.only_predicted: -over_bottom}
         )
 
-        def interval_at(level: Level) -> tuple[Floats, Floats]:
-            size = side.comparison.once(self._size, side.party) / effect.on_variance
+        @cache
+        def size_and_narrowing() -> tuple[Floats, Floats]:
+            """The two counts share rows, so their intervals are taken at a lower level than the ratio's."""
+            size = self._size(side) / effect.on_variance
             top_count, bottom_count = top * size + 1, bottom * size + 1
             paired_error = np.sqrt(((2 - top - bottom) * size + 2) / (top_count * bottom_count))
             separate_errors = sum(np.sqrt((1 - count / (size + 2)) / count) for count in (top_count, bottom_count))
-            level = level * paired_error / separate_errors
-            (top_low, top_high), (bottom_low, bottom_high) = wilson(top, size, level), wilson(bottom, size, level)
+            return size, paired_error / separate_errors
+
+        def interval_at(level: Level) -> tuple[Floats, Floats]:
+            size, narrowing = size_and_narrowing()
+            (top_low, bottom_low), (top_high, bottom_high) = wilson(np.array([top, bottom]), size, level * narrowing)
             return top_low / bottom_high, top_high / bottom_low
 
         return Estimate(
@@ -61,9 +67,8 @@ class LabelsPerPrediction:
             influence=effect.influence,
         )
 
-    def _size(self, comparison: Comparison, party: str) -> Floats:
+    def _size(self, side: Side) -> Floats:
         """The rows that, unweighted, would give the ratio's logarithm the same variance."""
-        side = comparison.group if party == "group" else comparison.reference
         regions = self.agreed, self.only_labelled, self.only_predicted
         cells = Sums(HEAD_COUNTS, np.stack([self._with_one_more_row(side, cell).stacked for cell in regions], axis=-1))
         agreed, only_labelled, only_predicted = cells.weight.T

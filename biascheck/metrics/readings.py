@@ -1,5 +1,7 @@
 """A catalogue entry in words: what its signs mean in general, and how its readings are phrased."""
 
+from functools import lru_cache
+
 from biascheck.metrics.metric import LABELS, Metric
 from biascheck.metrics.rates import ACCURACY_RATE, BASE_RATE, PRECISION, RECALL, SELECTION_RATE
 from biascheck.results import Definition, Party
@@ -29,6 +31,8 @@ def phrasing(metric: Metric, adverse: bool, low_scores_are_positive: bool) -> Ph
     )
 
 
+# Every facet and every segment asks for the same ones.
+@lru_cache(256)
 def definition(
     metric: Metric, adverse: bool = False, low_scores_are_positive: bool = False, voice: Voice | None = None
 ) -> Definition:

@@ -1,10 +1,13 @@
-"""Turns one group's entry of a metric's arrays into a finding, with the sentence that says what it means."""
+"""Turns one group's entry of a metric's arrays into a finding, with the sentence that says what it means.
 
-import math
+A large report runs this a million times, so the usual case takes few calls.
+"""
+
+from math import isfinite, isnan
 
 from biascheck.display import counted, figure, same, told_apart
 from biascheck.results.findings import FEW_ROWS, Change, Finding, Interval, Party, UnknownRange
-from biascheck.results.values import Figures, MetricValues
+from biascheck.results.values import MetricValues, Records
 from biascheck.results.voice import EQUAL, HIGHER, LOWER
 
 COULD_BE_CHANCE = ", a gap that could be chance"
@@ -13,40 +16,49 @@ OPPOSITE: dict[Party | None, Party | None] = {"group": "reference", "reference":
 
 
 def finding(values: MetricValues, group: int) -> Finding:
-    figures, change = Figures._make(values.figures.item(group)), _change(values, group)
-    if math.isnan(figures.value):
-        reason = _reason(values, group, figures)
-        return Finding(figures.value, f"{values.definition.title} is undefined: {reason}.", reason, change=change)
-    direction, is_finite = _direction(values, group, figures), math.isfinite(figures.value)
-    # A capped metric is at parity however far ahead the group is, and its test says nothing about that lead.
-    is_off_parity = figures.value != values.definition.parity
-    reading = _statement(values, group, figures, direction)
-    if direction and is_off_parity and figures.p_value >= values.alpha:
-        reading += COULD_BE_CHANCE
-    if direction and values.phrasing.depends_on_costs:
-        reading += DEPENDS_ON_COSTS
-    has_side = is_off_parity and not figures.is_neutral
+    entry = values.figures.item(group)
+    value, group_side, reference_side, against, low, high, p_value, people, few_rows, is_neutral = entry
+    change = None if values.changes is None else _change(values.changes, group, values.alpha)
+    reason = None if isfinite(value) else _reason(values, group, against)
+    if isnan(value):
+        return Finding(value, f"{values.definition.title} is undefined: {reason}.", reason, change=change)
+    reading, direction = _statement(values, group, value, group_side, reference_side, against)
+    favours, higher = None, None
+    if direction:
+        higher = favoured("group", direction)
+        # A capped metric is at parity however far ahead the group is, and its test says nothing about that lead.
+        if value != values.definition.parity:
+            favours = None if is_neutral else favoured(values.phrasing.when_higher, direction)
+            reading += COULD_BE_CHANCE if p_value >= values.alpha else ""
+        if values.phrasing.depends_on_costs:
+            reading += DEPENDS_ON_COSTS
+    reading += "."
+    interval = None if reason else _interval(low, high)
+    significant, p_value = p_value < values.alpha, None if isnan(p_value) else p_value
+    unknown_range = None if values.unknown_ranges is None else _unknown_range(values.unknown_ranges, group)
+    against = values.names.names[against] if against >= 0 and direction is not None else None
+    rows = None if isnan(people) else round(people)
     return Finding(
-        value=figures.value,
-        reading=f"{reading}.",
-        reason=None if is_finite else _reason(values, group, figures),
-        interval=_interval(figures.low, figures.high) if is_finite else None,
-        p_value=None if math.isnan(figures.p_value) else figures.p_value,
-        significant=figures.p_value < values.alpha,
-        favours=favoured(values.phrasing.when_higher, direction) if has_side else None,
-        few_rows=figures.rests_on_few,
-        change=change,
-        unknown_range=_unknown_range(values, group),
-        higher=favoured("group", direction),
-        against=values.names.names[figures.against] if figures.against >= 0 and direction is not None else None,
-        rows=None if math.isnan(figures.people) else round(figures.people),
+        value,
+        reading,
+        reason,
+        interval,
+        p_value,
+        significant,
+        favours,
+        few_rows,
+        change,
+        unknown_range,
+        higher,
+        against,
+        rows,
     )
 
 
 def statement(values: MetricValues, group: int) -> str:
     """The reading's facts alone, with no full stop, for a sentence that goes on to say how sure they are."""
-    figures = Figures._make(values.figures.item(group))
-    return _statement(values, group, figures, _direction(values, group, figures))
+    value, group_side, reference_side, against, *_ = values.figures.item(group)
+    return _statement(values, group, value, group_side, reference_side, against)[0]
 
 
 def favoured(when_higher: Party | None, direction: int | None) -> Party | None:
@@ -55,32 +67,32 @@ def favoured(when_higher: Party | None, direction: int | None) -> Party | None:
     return when_higher if direction == HIGHER else OPPOSITE[when_higher]
 
 
-def _direction(values: MetricValues, group: int, figures: Figures) -> int | None:
-    """None for a group's own value that has nothing to be set against."""
-    if values.definition.parity is None and (math.isnan(figures.reference_side) or figures.against == group):
-        return None
-    if same(figures.group_side, figures.reference_side):
-        return EQUAL
-    return HIGHER if figures.group_side > figures.reference_side else LOWER
-
-
-def _statement(values: MetricValues, group: int, figures: Figures, direction: int | None) -> str:
+def _statement(
+    values: MetricValues, group: int, value: float, group_side: float, reference_side: float, against: int
+) -> tuple[str, int | None]:
+    """With how the group's side compares: None for a group's own value that has nothing to be set against."""
     definition, phrasing, names = values.definition, values.phrasing, values.names
-    subject, reference = names.subject(group), names.subject(figures.against)
-    if direction is None:
-        return f"{definition.title} for {subject.text}: {figure(figures.value, definition.unit)}"
-    if definition.is_to_best_group and names.people[figures.against] < FEW_ROWS:
-        reference = reference._replace(text=f"{reference.text} (only {counted(names.people[figures.against], 'row')})")
-    words = {name: text for name, choice in values.words.items() if (text := choice.of(group)) is not None}
-    template = f"{words.get('claim', phrasing.claim)}: {words.get('figures', phrasing.figures)}"
-    words["a"], words["b"] = told_apart(figures.group_side, figures.reference_side, phrasing.side_unit)
+    subject = names.subject(group)
+    if definition.parity is None and (isnan(reference_side) or against == group):
+        return f"{definition.title} for {subject.text}: {figure(value, definition.unit)}", None
+    direction = EQUAL if same(group_side, reference_side) else HIGHER if group_side > reference_side else LOWER
+    reference = names.subject(against)
+    if definition.is_to_best_group and names.people[against] < FEW_ROWS:
+        reference = reference._replace(text=f"{reference.text} (only {counted(names.people[against], 'row')})")
+    words = {}
+    for name, choice in values.words.items():
+        if (text := choice.of(group)) is not None:
+            words[name] = text
+    claim, figures = words.get("claim", phrasing.claim), words.get("figures", phrasing.figures)
+    template = f"{claim}: {figures}"
+    words["a"], words["b"] = told_apart(group_side, reference_side, phrasing.side_unit)
     if "{value}" in template:
-        words["value"] = figure(figures.value, definition.unit)
+        words["value"] = figure(value, definition.unit)
     if "{percent}" in template:
-        words["percent"] = figure(abs(figures.value - 1), "share")
+        words["percent"] = figure(abs(value - 1), "share")
     if "{a_off}" in template:
         words["a_off"], words["b_off"] = _off(words["a"]), _off(words["b"])
-    return names.voice.sentence(template, subject, reference, direction, **words)
+    return names.voice.sentence(template, subject, reference, direction, words), direction
 
 
 def _off(mean_error: str) -> str:
@@ -90,26 +102,23 @@ def _off(mean_error: str) -> str:
     return "no error" if mean_error == "0" else f"{mean_error} too much"
 
 
-def _reason(values: MetricValues, group: int, figures: Figures) -> str:
+def _reason(values: MetricValues, group: int, against: int) -> str:
+    assert values.reasons
     names = values.names
-    return names.voice.clause(values.reasons.of(group) or "", names.subject(group), names.subject(figures.against))
+    return names.voice.clause(values.reasons.of(group) or "", names.subject(group), names.subject(against))
 
 
 def _interval(low: float, high: float) -> Interval | None:
-    return None if math.isnan(low) or math.isnan(high) else (low, high)
+    return None if isnan(low) or isnan(high) else (low, high)
 
 
-def _change(values: MetricValues, group: int) -> Change | None:
-    if values.changes is None:
-        return None
-    before, value, low, high, p_value = values.changes.item(group)
-    if math.isfinite(value) and (interval := _interval(low, high)):
-        return Change(before, value, interval, p_value, significant=p_value < values.alpha)
+def _change(changes: Records, group: int, alpha: float) -> Change:
+    before, value, low, high, p_value = changes.item(group)
+    if isfinite(value) and (interval := _interval(low, high)):
+        return Change(before, value, interval, p_value, significant=p_value < alpha)
     return Change(before, value, interval=None, p_value=None, significant=False)
 
 
-def _unknown_range(values: MetricValues, group: int) -> UnknownRange | None:
-    if values.unknown_ranges is None:
-        return None
-    best, worst, applies = values.unknown_ranges.item(group)
+def _unknown_range(ranges: Records, group: int) -> UnknownRange | None:
+    best, worst, applies = ranges.item(group)
     return UnknownRange(best, worst) if applies else None

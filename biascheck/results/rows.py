@@ -1,7 +1,7 @@
 """Reads a facet's arrays one group at a time."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import overload
 
@@ -31,6 +31,9 @@ class Findings(Mapping[str, Finding]):
 
     def __getitem__(self, id: str) -> Finding:
         return finding(self.metrics[id], self.group)
+
+    def items(self) -> ItemsView[str, Finding]:
+        return {id: finding(values, self.group) for id, values in self.metrics.items()}.items()
 
     def __contains__(self, id: object) -> bool:
         return id in self.metrics

@@ -71,36 +71,23 @@ class Phrasing(NamedTuple):
     depends_on_costs: bool
 
 
-class Figures(NamedTuple):
-    """One entry of `MetricValues.figures`. What does not apply is NaN."""
-
-    value: float
-    low: float
-    high: float
-    p_value: float
-    group_side: float
-    reference_side: float
-    people: float
-    rests_on_few: bool
-    is_neutral: bool
-    # A group's number, NO_REFERENCE or THE_REST.
-    against: int
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class MetricValues:
-    """One metric. `changes` has the fields before, value, low, high and p_value; `unknown_ranges` has best,
-    worst, and whether they apply."""
+    """One metric. A number that does not apply is NaN."""
 
     definition: Definition
     phrasing: Phrasing
     names: GroupNames
     alpha: float
+    # The fields are value, group_side, reference_side, against, low, high, p_value, people, few_rows and is_neutral.
+    # `against` is a group's number, NO_REFERENCE or THE_REST.
     figures: Records
-    # A template that says why a value is not finite.
-    reasons: Choice
+    # A template that says why a value is not finite. None if all are.
+    reasons: Choice | None
     words: Mapping[str, Choice]
+    # The fields are before, value, low, high and p_value.
     changes: Records | None = None
+    # The fields are best, worst, and whether they apply.
     unknown_ranges: Records | None = None
 
 

@@ -1,5 +1,6 @@
 """The words that sentences use for people, decisions and groups: the user's own, or plain defaults."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -20,6 +21,7 @@ COMPARATIVES = {
     HIGHER: {"more": "more", "less": "less", "than": "than", "higher": "higher", "better": "better"}
     | {"more_far": "more", "a_larger": "a larger"},
 }
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 class Words(NamedTuple):
@@ -37,10 +39,6 @@ class Subject(NamedTuple):
     text: str
     is_plural: bool = False
     starts_with_name: bool = False
-
-    @property
-    def has(self) -> str:
-        return f"{self.text} {'have' if self.is_plural else 'has'}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,27 +96,33 @@ class Voice:
         people = self.chosen.get("people")
         return Subject(f"the other {people}" if people else "the rest", is_plural=True)
 
-    def clause(self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, **more: str) -> str:
+    def clause(
+        self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, more: Mapping[str, str] = {}
+    ) -> str:
         """A template, filled in. `direction` is how the group's side compares with the reference's."""
-        return template.format_map(_placeholders(self, group, reference, direction) | more)
+        worded = _worded(self, template, direction, group.is_plural, reference.is_plural)
+        return worded.format_map({**more, "group": group.text, "reference": reference.text})
 
-    def sentence(self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, **more: str) -> str:
+    def sentence(
+        self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, more: Mapping[str, str] = {}
+    ) -> str:
         """As `clause`, starting with a capital."""
-        text = self.clause(template, group, reference, direction, **more)
+        text = self.clause(template, group, reference, direction, more)
         return text if group.starts_with_name and template.startswith("{group") else capitalised(text)
 
 
-# All of a group's sentences are made one after another, from the same few sets of words.
-@lru_cache(16)
-def _placeholders(voice: Voice, group: Subject, reference: Subject, direction: int) -> dict[str, str]:
-    sides = {
-        "group": group.text,
-        "reference": reference.text,
-        "is": "are" if group.is_plural else "is",
-        "group_has": group.has,
-        "reference_has": reference.has,
+# Thousands of groups share a few of these, and filling in few placeholders is much quicker than filling in many.
+@lru_cache(1024)
+def _worded(voice: Voice, template: str, direction: int, group_is_plural: bool, reference_is_plural: bool) -> str:
+    """The template with all words filled in, and placeholders left only for the two sides' names and figures."""
+    words = {name: text.replace("{", "{{").replace("}", "}}") for name, text in voice.phrases.items()}
+    words |= COMPARATIVES[direction]
+    words |= {
+        "is": "are" if group_is_plural else "is",
+        "group_has": "{group} have" if group_is_plural else "{group} has",
+        "reference_has": "{reference} have" if reference_is_plural else "{reference} has",
     }
-    return {**voice.phrases, **COMPARATIVES[direction], **sides}
+    return _PLACEHOLDER.sub(lambda placeholder: words.get(placeholder[1], placeholder[0]), template)
 
 
 def capitalised(text: str) -> str:
