@@ -32,10 +32,21 @@ class MissingLabels:
         return np.asarray(np.minimum(np.fmin.reduce(p_values, axis=1) * decisions, 1))
 
     @property
+    @quietly
+    def margin(self) -> Floats:
+        """The margin of error of each share of excess."""
+        people, lacking = self.excess.people, self.excess.lacking
+        pooled, others = lacking.sum(axis=0) / people.sum(axis=0), people.sum(axis=0) - people
+        variance = pooled * (1 - pooled) * (1 / people + 1 / others) * self._facet.comparison.rows_per_witness[:, None]
+        return np.nan_to_num(self._facet.method.level * np.sqrt(variance), nan=np.inf)
+
+    @property
     def suspect_people(self) -> Floats:
-        """The excess in people. A small one that all of a group's decisions share is taken for poorer records."""
+        """The excess in people. A small one that all of a group's decisions may share is taken for poorer records."""
         people, share = self.excess.people, self.excess.share
-        shared_by_all = np.min(share, axis=1, where=people >= FEW_ROWS, initial=LARGE_SHARE, keepdims=True)
+        shared_by_all = np.min(
+            share + self.margin, axis=1, where=people >= FEW_ROWS, initial=LARGE_SHARE, keepdims=True
+        )
         return np.asarray(np.maximum(share - shared_by_all, 0) * people)
 
     @quietly

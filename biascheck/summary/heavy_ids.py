@@ -7,19 +7,16 @@ from biascheck.analysis.missing import LARGE_SHARE
 from biascheck.results import FEW_ROWS
 from biascheck.tallies.id_sums import IdTable
 
-# How many times the rows of an average id make one stand out.
-TIMES_THE_AVERAGE = 10
+# Some real people have far more rows than most, but seldom this many times the rows of anybody else.
+TIMES_ANY_OTHER = 10
 
 
-def share_of_a_heavy_id(facet: FacetAnalysis, ids: IdTable) -> tuple[int, float]:
-    """The group in which one such id has the largest share of the rows, and that share. It is 0 if none is large."""
-    ids = ids.where(ids.is_known("group"))
-    pairs, pair = np.unique(
-        ids.codes["group"].astype(np.int64) * len(ids.copies) + ids.codes["id"], return_inverse=True
-    )
-    groups, rows, people = pairs // len(ids.copies), np.bincount(pair, ids.sums.people), facet.comparison.people
-    is_heavy = rows >= max(TIMES_THE_AVERAGE * people.sum() / ids.copies.sum(), FEW_ROWS)
-    shares = rows / people[groups] * is_heavy
-    if not (shares > LARGE_SHARE).any():
-        return 0, 0.0
-    return int(groups[np.argmax(shares)]), float(shares.max())
+def group_with_a_heavy_id(facet: FacetAnalysis, ids: IdTable) -> int | None:
+    """The group in which the id with the most rows has a large share of them, if that id stands alone."""
+    rows = np.bincount(ids.codes["id"], ids.sums.people, len(ids.copies))
+    heaviest = int(np.argmax(rows))
+    next_most = np.delete(rows, heaviest).max(initial=0)
+    if ids.copies[heaviest] > 1 or rows[heaviest] < max(TIMES_ANY_OTHER * next_most, FEW_ROWS):
+        return None
+    shares = ids.where(ids.codes["id"] == heaviest).by_group().people / facet.comparison.people
+    return int(np.argmax(shares)) if (shares > LARGE_SHARE).any() else None

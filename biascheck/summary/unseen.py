@@ -98,7 +98,8 @@ def _missing_labels(facet: FacetAnalysis, hide_under: int) -> Iterator[Unseen]:
     from biascheck.analysis.missing_labels import MissingLabels
 
     missing = MissingLabels(facet)
-    is_large = (missing.excess.share > LARGE_SHARE) & (missing.excess.people >= max(FEW_ROWS, hide_under))
+    least_share = missing.excess.share - missing.margin
+    is_large = (least_share > LARGE_SHARE) & (missing.excess.people >= max(FEW_ROWS, hide_under))
     is_clear = is_large.any(axis=1) & (holm(missing.p_values) < facet.method.alpha)
     if is_clear.any():
         group = int(np.argmax((missing.excess.share * is_large).max(axis=1) * is_clear))
@@ -149,10 +150,9 @@ def _heavy_id(facet: FacetAnalysis) -> Iterator[Unseen]:
     ids = facet.counts.tables.get(IdCounts)
     if not isinstance(ids, IdTable):
         return
-    from biascheck.summary.heavy_ids import share_of_a_heavy_id
+    from biascheck.summary.heavy_ids import group_with_a_heavy_id
 
-    group, share = share_of_a_heavy_id(facet, ids)
-    if share:
+    if (group := group_with_a_heavy_id(facet, ids)) is not None:
         rows = f"many rows where {facet.counts.facet} is {facet.counts.names[group]} have the same id"
         yield Unseen(
             f"As {rows}, they count as one person. If that id means 'not known', name it with --missing COL=VALUE.",
