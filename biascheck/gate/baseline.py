@@ -15,6 +15,7 @@ from biascheck.settings.values import Renaming
 from biascheck.spelling import name_key
 
 NOT_FINITE = {"undefined": math.nan, "infinite": math.inf, "negative_infinite": -math.inf}
+CONTROLS = "controls"
 Json = Mapping[str, Any]
 # A facet's name and a class's, as `name_key` gives them. Overall metrics have no facet, and most metrics no class.
 FacetKey = tuple[str | None, str | None]
@@ -40,6 +41,8 @@ class StoredGroup(NamedTuple):
     decisions: Decisions | None
     # The rows that were in no error rate. 0 if the report does not tell.
     unlabelled_rows: int = 0
+    # The rows that a group's own value, such as `mae`, could not use; and under CONTROLS, those that a fit could not.
+    unused_rows: Mapping[str, int] = {}
 
 
 class StoredFacet(NamedTuple):
@@ -52,6 +55,11 @@ class StoredFacet(NamedTuple):
 
 NOBODY = StoredGroup("", rows=0, is_small=False, values={}, decisions=None)
 NO_FACET = StoredFacet("rest", {}, NOBODY)
+
+
+def level_id(metric: str) -> str:
+    """The id of the group's own value behind a gap or a ratio."""
+    return metric.removesuffix("_gap").removesuffix("_ratio")
 
 
 class Baseline:
@@ -116,8 +124,10 @@ class Baseline:
     def _group(self, group: Json) -> StoredGroup:
         values = _values(group["metrics"])
         decisions = _decisions(group.get("decisions")) or self._recovered_decisions(group, values)
-        unlabelled = self._unlabelled_rows(group, decisions)
-        return StoredGroup(group["name"], int(group["rows"]), bool(group["small"]), values, decisions, unlabelled)
+        rows, unlabelled = int(group["rows"]), self._unlabelled_rows(group, decisions)
+        unused = {id: rows - int(finding["rows"]) for id, finding in group["metrics"].items() if "rows" in finding}
+        unused[CONTROLS] = int(group["overlap"]["missing_rows"]) if "overlap" in group else 0
+        return StoredGroup(group["name"], rows, bool(group["small"]), values, decisions, unlabelled, unused)
 
     def _unlabelled_rows(self, group: Json, decisions: Decisions | None) -> int:
         if self.decision == "label":

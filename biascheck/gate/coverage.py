@@ -9,7 +9,7 @@ from biascheck.analysis.missing import LARGE_SHARE, Excess
 from biascheck.analysis.missing_labels import unexplained_lack_of_labels
 from biascheck.arrays import Floats, quietly
 from biascheck.display import figure
-from biascheck.gate.baseline import StoredFacet
+from biascheck.gate.baseline import CONTROLS, NOBODY, StoredFacet, level_id
 from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.missing_rows import decision_roles, is_on_errors, rise_in_missing_labels
 from biascheck.gate.rules import fits
@@ -53,13 +53,28 @@ def unusable_rows(case: Case) -> Iterator[Suspicion]:
 
 
 def _excesses(case: Case) -> Iterator[tuple[str, Excess]]:
-    for noun, people, lacking in _lacking(case):
-        yield noun, Excess.of(people, lacking, case.facet.comparison.rows_per_witness)
+    people, rows_each = case.facet.comparison.people, case.facet.comparison.rows_per_witness
+    for noun, lacking in _lacking(case):
+        excess = Excess.of(people, lacking, rows_each)
+        yield noun, excess._replace(share=excess.share - _share_in_the_baseline(case))
+    if case.facet.weightless and not decision_roles(case):
+        blank, zero = Weightless.of(case.facet.weightless, case.facet.counts.parts)
+        yield weight_noun(case.facet.weightless), Excess.of(people + blank, blank + zero, rows_each)
     if _cannot_suppose_labels(case) and case.facet.lacks_any(["label"]):
         excess = unexplained_lack_of_labels(case.facet)
         if case.earlier:
             excess = excess._replace(share=np.minimum(excess.share, rise_in_missing_labels(case).share))
         yield "a label", excess
+
+
+def _share_in_the_baseline(case: Case) -> Floats | float:
+    """Each group's excess of rows that the metric could not use then. 0 if the baseline does not tell."""
+    if not case.earlier:
+        return 0
+    key = CONTROLS if "controls" in case.metric.needs else level_id(case.metric.id)
+    stored = [case.earlier.groups.get(name_key(name), NOBODY) for name in case.facet.counts.names]
+    rows, unused = np.array([(group.rows, group.unused_rows.get(key, 0)) for group in stored], float).reshape(-1, 2).T
+    return Excess.of(rows, unused, np.ones(len(rows))).share
 
 
 def _cannot_suppose_labels(case: Case) -> bool:
@@ -69,8 +84,8 @@ def _cannot_suppose_labels(case: Case) -> bool:
     return "label" in needs and is_beside_a_model and not is_on_errors(case)
 
 
-def _lacking(case: Case) -> Iterator[tuple[str, Floats, Floats]]:
-    """What is lacking, each group's people, and how many of them lack it."""
+def _lacking(case: Case) -> Iterator[tuple[str, Floats]]:
+    """What is lacking, and how many of each group's people lack it."""
     counts, people = case.facet.counts, case.facet.comparison.people
     method = case.facet.method
     usable = {
@@ -82,18 +97,15 @@ def _lacking(case: Case) -> Iterator[tuple[str, Floats, Floats]]:
     if "strata" in case.metric.needs:
         usable["a stratum"] = counts.outcomes.where(counts.outcomes.is_known("stratum"))
     for noun, table in usable.items():
-        yield noun, people, people - table.by_group().people
+        yield noun, people - table.by_group().people
     if need := case.metric.row_need:
-        yield need.noun, people, people - need.people(case.facet.comparison)
+        yield need.noun, people - need.people(case.facet.comparison)
     if case.rule.wrapper == "worse" and not case.earlier and case.facet.models and not decision_roles(case):
         shared = case.facet.models[0]
         compared = (
             need.people(shared) if need else shared.group.sums(POSITIVE_PREDICTIONS + NEGATIVE_PREDICTIONS).people
         )
-        yield "a value from both models", people, people - compared
-    if case.facet.weightless and not decision_roles(case):
-        blank, zero = Weightless.of(case.facet.weightless, counts.parts)
-        yield weight_noun(case.facet.weightless), people + blank, blank + zero
+        yield "a value from both models", people - compared
 
 
 @quietly

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from typing import Any
 
+from biascheck.gate.baseline import level_id
 from biascheck.report import Report
 from biascheck.settings.rules import Rule
 from biascheck.setup.rules import RATIO, RATIO_OF_HARMS
@@ -13,7 +14,7 @@ Json = dict[str, Any]
 # The settings that name a file or a host, or that only word or judge the report.
 LEFT_OUT = {"join", "baseline", "spark", "versus", "title", "about", "words", "where", "fail-if", "waive", "metrics"}
 GROUP_DETAILS = ("strata", "scores", "drivers", "quarters", "amounts")
-FINDING_FIELDS = ("value", "status", "reason", "interval", "few_rows")
+FINDING_FIELDS = ("value", "status", "reason", "interval", "few_rows", "rows")
 # A size of gap, such as equalized odds, has no sign. The gate takes its side from these rates.
 RATES_THAT_GIVE_A_SIDE = ("recall", "fpr", "base_rate")
 
@@ -22,7 +23,8 @@ def metrics_needed(rules: Collection[Rule]) -> set[str]:
     """In lower case."""
     metrics = {rule.metric.lower() for rule in rules if rule.wrapper == "worse"}
     if metrics - {RATIO, RATIO_OF_HARMS, "di"}:
-        metrics.update(RATES_THAT_GIVE_A_SIDE)
+        # A group's own value tells how many of its rows could be used.
+        metrics.update(RATES_THAT_GIVE_A_SIDE, list(map(level_id, metrics)))
     return metrics | {RATIO_OF_HARMS} if RATIO in metrics else metrics
 
 

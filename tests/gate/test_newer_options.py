@@ -78,3 +78,16 @@ def test_compare_tells_of_rejections_whose_group_is_blank():
     rows = {(group, yes, yes): 200 for group in "FM" for yes in (0, 1)} | {("", 0, 0): 300}
     conclusion = compare(save("group,old,new", rows), "group", models=["old", "new"]).conclusion
     assert "300 rows of unknown group are clearly worse off" in conclusion
+
+
+@pytest.mark.parametrize("blank", ["label", "age"])
+def test_init_accepts_todays_unusable_rows_and_no_more(blank):
+    def model(lacking):
+        rows = {(group, pay, pay + 1 + pay % 3, pay % 5): 5 for group in "FM" for pay in range(100, 140)}
+        incomplete = ("F", "", 122, 1) if blank == "label" else ("F", 120, 122, "")
+        return save("group,label,prediction,age", rows | {incomplete: lacking})
+
+    options = {"controls": "age", "fail_if": "adjusted_ratio<0.8"} if blank == "age" else {}
+    init(model(100), "group", label="label", prediction="prediction", **options)
+    assert audit(model(110), config="biascheck.toml").exit_code == 0
+    assert audit(model(600), config="biascheck.toml").exit_code == 3
