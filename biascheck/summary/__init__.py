@@ -2,7 +2,6 @@
 
 from biascheck.results import Summary
 from biascheck.summary.adjusted_words import adjusted_highlights
-from biascheck.summary.changes import changes
 from biascheck.summary.conclusion import conclusion
 from biascheck.summary.highlights import highlights
 from biascheck.summary.next_step import next_step
@@ -15,11 +14,19 @@ def summarise(situation: Situation, tally: Tally, outcome_options: str) -> Summa
     step = next_step(situation, tally, outcome_options)
     return Summary(
         highlights=highlights(
-            situation.overall.clear, situation.in_segments.clear, list(adjusted_highlights(situation))
+            situation.raw.overall.clear, situation.raw.in_segments.clear, list(adjusted_highlights(situation))
         ),
         verdict=verdict(situation),
-        changes=tuple(changes(situation.whole, situation.hide_under)),
+        changes=_changes(situation),
         conclusion=conclusion(situation),
         next_step=step.text,
         next_options=step.options,
     )
+
+
+def _changes(situation: Situation) -> tuple[str, ...]:
+    if not situation.plan.method.has_second_model:
+        return ()
+    from biascheck.summary.changes import changes
+
+    return tuple(changes(situation.whole, situation.hide_under))

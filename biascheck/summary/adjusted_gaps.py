@@ -15,7 +15,7 @@ from biascheck.summary.clear import LEVEL_FOR_SECOND_LOOKS
 from biascheck.summary.naming import Named
 
 
-class Adjusted(NamedTuple):
+class AdjustedGap(NamedTuple):
     """One group's adjusted gap. `p_value` allows for the number of comparisons."""
 
     named: Named
@@ -31,8 +31,7 @@ class Adjusted(NamedTuple):
 
     @property
     def segment(self) -> str | None:
-        scopes = self.named.facet.counts.scopes
-        return scopes.names[int(scopes.of_group[self.named.group])]
+        return self.named.segment
 
     def statement(self) -> str:
         return self.named.facet.measured(ADJUSTED_GAP).statement(self.named.group)
@@ -41,7 +40,7 @@ class Adjusted(NamedTuple):
 class AdjustedGaps(NamedTuple):
     """`clear` has the harms first, and then the surest first. A favoured group is there only if none is harmed."""
 
-    clear: list[Adjusted]
+    clear: list[AdjustedGap]
     tests: int
 
 
@@ -79,6 +78,6 @@ def _tested(facets: Sequence[FacetAnalysis], raw: Sequence[Gaps], level_share: f
     clear = []
     for facet, of_facet in zip(facets, corrected, strict=False):
         groups = np.flatnonzero(of_facet < facet.method.alpha).tolist()
-        gaps = [Adjusted(Named(facet, group), float(of_facet[group])) for group in groups]
+        gaps = [AdjustedGap(Named(facet, group), float(of_facet[group])) for group in groups]
         clear += [gap for gap in gaps if gap.is_harm] or gaps
     return AdjustedGaps(clear, tests=sum(map(count_tests, p_values)))

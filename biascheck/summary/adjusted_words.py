@@ -14,7 +14,7 @@ from biascheck.metrics.adjusted import ADJUSTED_GAP
 from biascheck.results import Highlight
 from biascheck.results.controls import STANDS_IN
 from biascheck.results.voice import capitalised
-from biascheck.summary.adjusted_gaps import Adjusted
+from biascheck.summary.adjusted_gaps import AdjustedGap
 from biascheck.summary.naming import Named, in_words, joined
 from biascheck.summary.situation import Situation
 from biascheck.tallies.sums import Sums
@@ -55,7 +55,7 @@ def _size(named: Named, value: float) -> str:
     return _number(named, abs(value)) + " points" * ("yes or no" in named.facet.method.inputs)
 
 
-def _interval(gap: Adjusted) -> str:
+def _interval(gap: AdjustedGap) -> str:
     """In the direction of the gap."""
     finding, named = gap.finding, gap.named
     low, high = sorted(end if finding.value >= 0 else -end for end in finding.interval or (np.nan, np.nan))
@@ -63,12 +63,12 @@ def _interval(gap: Adjusted) -> str:
 
 
 def _raw_gap(situation: Situation, named: Named) -> float:
-    return float(named.facet.measured(situation.adjusted_quantity.gap).value[named.group])
+    return float(named.facet.measured(situation.similar.adjusted_quantity.gap).value[named.group])
 
 
-def hidden_gap(situation: Situation) -> Iterator[str]:
-    """Two sentences, for a gap that shows only after adjustment."""
-    gap = situation.leading_adjusted
+def masked_gap(situation: Situation) -> Iterator[str]:
+    """Two sentences, for a gap that the raw rates mask: it shows only after adjustment."""
+    gap = situation.similar.leading_adjusted
     assert gap
     named, raw = gap.named, _raw_gap(situation, gap.named)
     _, _, claim = gap.statement().partition(", ")
@@ -87,7 +87,7 @@ def after_adjustment(situation: Situation, named: Named, is_told: bool) -> Itera
     if not _columns(situation, named):
         yield f"no control had any effect for {named.facet.counts.facet}"
         return
-    gap, alike = Adjusted(named), _alike(situation, named)
+    gap, alike = AdjustedGap(named), _alike(situation, named)
     finding, raw = gap.finding, _raw_gap(situation, named)
     if not np.isfinite(finding.value):
         yield f"the groups cannot be compared {alike}, as {finding.reason}"
@@ -100,12 +100,12 @@ def after_adjustment(situation: Situation, named: Named, is_told: bool) -> Itera
             f"which in the other rows is {_size(named, finding.value)}{' the other way' * is_reversed} {alike}"
         )
         return
-    if finding.significant and (is_told or situation.is_clear_when_adjusted(named)):
+    if finding.significant and (is_told or situation.similar.is_clear_when_adjusted(named)):
         outcome = "the gap points the other way" if is_reversed else "a clear gap remains"
     else:
         outcome = f"the gap {'points the other way, though that ' * is_reversed}could be chance"
         outcome += ", given the number of comparisons" * finding.significant
-    noun = situation.adjusted_quantity.noun.replace("label", named.facet.method.voice.amount)
+    noun = situation.similar.adjusted_quantity.noun.replace("label", named.facet.method.voice.amount)
     whose = "" if is_told else f" in the {noun} of {named.text}"
     yield (
         f"{alike}, {outcome}: {_size(named, finding.value)}{whose} ({_interval(gap)}), "
@@ -161,7 +161,7 @@ def _limits(situation: Situation, named: Named, with_proxies: bool) -> Iterator[
 def without_a_clear_gap(situation: Situation) -> Iterator[str]:
     """Where no gap leads, the group that is nearest to showing one speaks for all."""
     candidates = [
-        (p_value, Adjusted(Named(facet, group)))
+        (p_value, AdjustedGap(Named(facet, group)))
         for facet in situation.whole.facets
         for group, p_value in enumerate(facet.measured(ADJUSTED_GAP).p_values.tolist())
         if not np.isnan(p_value) and not Named(facet, group).is_hidden(situation.hide_under)
@@ -174,15 +174,19 @@ def without_a_clear_gap(situation: Situation) -> Iterator[str]:
 def other_adjusted_gaps(situation: Situation, leader: Named | None) -> Iterator[str]:
     """Every sign of an adjusted gap but the leader's, and whose gap could not be adjusted."""
 
-    def is_news(named: Named) -> bool:
-        return leader is None or (named.facet.counts.facet, named.group) != (leader.facet.counts.facet, leader.group)
+    def is_other(named: Named) -> bool:
+        return leader is None or named.key != leader.key
 
-    clear = [gap for gap in situation.adjusted.clear if is_news(gap.named)]
-    if leader and leader.facet.comparison.is_mirrored.all():
-        clear = [gap for gap in clear if gap.named.facet.counts.facet != leader.facet.counts.facet]
+    def is_news(named: Named) -> bool:
+        """Of two groups that mirror each other, the leader's gap tells both."""
+        if leader and leader.facet.comparison.is_mirrored.all():
+            return named.facet.counts.facet != leader.facet.counts.facet
+        return is_other(named)
+
+    clear = [gap for gap in situation.similar.adjusted.clear if is_news(gap.named)]
     shown = [gap for gap in clear if not gap.named.is_hidden(situation.hide_under)]
     harmed = [gap.named for gap in shown if gap.is_harm]
-    if harmed and {named.text for named in harmed} == {named.text for named in situation.harmed if is_news(named)}:
+    if harmed and {named.text for named in harmed} == {named.text for named in situation.raw.harmed if is_other(named)}:
         yield "that holds among similar people too"
     elif harmed:
         yield f"among similar people, there is a clear gap against {in_words(harmed)}"
@@ -190,31 +194,27 @@ def other_adjusted_gaps(situation: Situation, leader: Named | None) -> Iterator[
         yield f"among similar people, there is a clear gap in favour of {in_words([gap.named for gap in shown])}"
     if len(shown) < len(clear):
         yield "among similar people there is a clear gap, for a group that is too small to show"
-    known = {gap.named.text for gap in situation.adjusted.clear}
-    for gap in [gap for gap in situation.adjusted_in_segments.clear if gap.named.text not in known][:1]:
+    known = {gap.named.text for gap in situation.similar.adjusted.clear}
+    for gap in [gap for gap in situation.similar.adjusted_in_segments.clear if gap.named.text not in known][:1]:
         if gap.named.is_hidden(situation.hide_under):
             yield f"in {gap.segment} there is a clear gap among similar people, for a group that is too small to show"
         else:
             yield f"in {gap.segment}, {gap.named.in_running_text(gap.statement())}"
-    yield from _not_adjusted(situation, [named for named in situation.unadjusted if is_news(named)], leader)
+    yield from _not_adjusted(situation, [named for named in situation.similar.unadjusted if is_news(named)])
 
 
-def _not_adjusted(situation: Situation, groups: list[Named], leader: Named | None) -> Iterator[str]:
-    if leader and leader.facet.comparison.is_mirrored.all():
-        groups = [named for named in groups if named.facet.counts.facet != leader.facet.counts.facet]
-    if not groups:
-        return
+def _not_adjusted(situation: Situation, groups: list[Named]) -> Iterator[str]:
     # The reason can tell a group's outcome, so it is given only where both sides are shown.
     shown = [named for named in groups if not named.is_hidden(situation.hide_under)]
-    reasons = {Adjusted(named).finding.reason for named in shown}
+    reasons = {AdjustedGap(named).finding.reason for named in shown}
     is_one_reason = len(reasons) == 1 or (len(shown) == 2 and shown[0].facet.comparison.is_mirrored.all())
     if shown:
-        because = f", as {Adjusted(shown[0]).finding.reason}" if is_one_reason else ""
+        because = f", as {AdjustedGap(shown[0]).finding.reason}" if is_one_reason else ""
         yield f"no gap among similar people could be measured for {in_words(shown)}{because}"
 
 
 def adjusted_highlights(situation: Situation) -> Iterator[Highlight]:
-    for gap in situation.adjusted.clear[:MOST_HIGHLIGHTS] or situation.adjusted_in_segments.clear[:1]:
+    for gap in situation.similar.adjusted.clear[:MOST_HIGHLIGHTS] or situation.similar.adjusted_in_segments.clear[:1]:
         finding, named = gap.finding, gap.named
         rows = counted(named.facet.comparison.people[named.group], "row")
         evidence = f"{_size(named, finding.value)} ({_interval(gap)}; adjusted {p_text(gap.p_value)})"

@@ -14,15 +14,17 @@ def caveat(gate: Gate, situation: Situation) -> str:
 
 
 def _remaining(gate: Gate, situation: Situation) -> Iterator[str]:
-    among_similar = [harm[0] for harm in (situation.harm_among_similar, situation.harm_in_a_stratum) if harm]
+    among_similar = [harm.named for harm in (situation.similar.harm, situation.similar.harm_in_a_stratum) if harm]
     harmed = {
-        named.text: named for named in (*situation.harmed, *among_similar) if not named.is_hidden(situation.hide_under)
+        named.text: named
+        for named in (*situation.raw.harmed, *among_similar)
+        if not named.is_hidden(situation.hide_under)
     }
     if harmed:
         yield f"a clear gap remains against {in_words(list(harmed.values()))}"
     elif among_similar or _has_another_gap(situation):
         yield "a clear gap remains"
-    elif any(unseen.clause for unseen in situation.unseen):
+    elif situation.doubts.may_hide_a_gap:
         yield "the rows that it left out may hide a gap"
     if waived := sum(check.verdict == "waived" for check in gate.checks):
         yield f"{counted(waived, 'check is', 'checks are')} waived"
@@ -31,5 +33,5 @@ def _remaining(gate: Gate, situation: Situation) -> Iterator[str]:
 
 
 def _has_another_gap(situation: Situation) -> bool:
-    clear = situation.overall.clear + situation.in_segments.clear
-    return any(situation.is_of_model(gap) == situation.has_model for gap in clear)
+    clear = situation.raw.overall.clear + situation.raw.in_segments.clear
+    return any(situation.raw.is_in_what_is_audited(gap) for gap in clear)

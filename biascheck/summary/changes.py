@@ -32,8 +32,6 @@ def _gap(facet: FacetAnalysis) -> Measured:
 
 def changes(whole: Analysis, hide_under: int) -> Iterator[str]:
     method = whole.overall.method
-    if not method.has_second_model:
-        return
     corrected = holm_together([_p_values(facet) for facet in whole.facets])
     clear = [
         _moved(Named(facet, group), hide_under)

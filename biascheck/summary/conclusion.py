@@ -1,19 +1,20 @@
 """Two or three plain sentences: who is treated worst, how that compares with the labels, and what else to know."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from biascheck.display import bare_figure, counted, digits_apart, figure, same
 from biascheck.messages import quoted
+from biascheck.metrics.quantity import Quantity
 from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
 from biascheck.results import FEW_ROWS
 from biascheck.results.voice import capitalised
-from biascheck.summary.adjusted_words import after_adjustment, hidden_gap, other_adjusted_gaps, without_a_clear_gap
-from biascheck.summary.clear import Clear
+from biascheck.summary.adjusted_words import after_adjustment, masked_gap, other_adjusted_gaps, without_a_clear_gap
+from biascheck.summary.clear import ClearGap
 from biascheck.summary.label_gap import against_the_labels
 from biascheck.summary.naming import Named, in_words
-from biascheck.summary.other_tasks import as_percentage, beside_a_class, beside_an_amount, room_for_a_gap_in_amounts
+from biascheck.summary.other_tasks import as_percentage, beside_a_class, beside_an_amount
 from biascheck.summary.situation import Situation
 from biascheck.summary.unseen import is_too_fine
 
@@ -21,59 +22,60 @@ LANDMARKS = (0.8, 1, 1.25)
 
 
 def conclusion(situation: Situation) -> str:
-    worst = situation.worst
-    if not situation.overall.tests:
+    if not situation.raw.overall.tests:
         sentences = [_nothing_compared(situation), _sentence(_also_found(situation))]
-    elif worst and situation.is_of_model(worst) == situation.has_model:
-        has_few_labels = Named(worst.facet, worst.group).is_hidden(situation.hide_under)
+    elif worst := situation.raw.leading:
+        has_few_labels = worst.named.is_hidden(situation.hide_under)
         sentences = [
-            f"{_gap(worst, situation.hide_under)}.",
+            f"{_gap_in_words(worst, situation.hide_under)}.",
             "" if has_few_labels else _sentence(_in_context(situation, worst)),
-            _last(situation),
+            _closing_sentence(situation),
         ]
-    elif situation.leading_adjusted:
-        sentences = [*hidden_gap(situation), _sentence(_after_a_hidden_gap(situation))]
+    elif situation.similar.leading_adjusted:
+        sentences = [*masked_gap(situation), _sentence(_after_a_masked_gap(situation))]
     else:
-        sentences = [*_no_gap(situation), _last(situation)]
+        sentences = [*_no_gap(situation), _closing_sentence(situation)]
     return " ".join(filter(None, sentences))
 
 
-def _after_a_hidden_gap(situation: Situation) -> Iterator[str]:
-    if worst := situation.worst:
-        yield f"in the labels, {Named(worst.facet, worst.group).in_running_text(_gap(worst, situation.hide_under))}"
+def _after_a_masked_gap(situation: Situation) -> Iterator[str]:
+    if worst := situation.raw.worst:
+        yield _in_the_labels(worst, situation.hide_under)
     yield from _also_found(situation)
+
+
+def _in_the_labels(gap: ClearGap, hide_under: int) -> str:
+    return f"in the labels, {gap.named.in_running_text(_gap_in_words(gap, hide_under))}"
 
 
 def _leader(situation: Situation) -> Named | None:
     """The group whose gap the first sentence gives."""
-    worst = situation.worst
-    if worst and situation.is_of_model(worst) == situation.has_model:
-        return Named(worst.facet, worst.group)
-    return situation.leading_adjusted.named if situation.leading_adjusted else None
+    gap = situation.raw.leading or situation.similar.leading_adjusted
+    return gap.named if gap else None
 
 
-def _sentence(clauses: Iterator[str]) -> str:
+def _sentence(clauses: Iterable[str]) -> str:
     text = "; ".join(clauses)
     return f"{capitalised(text)}." if text else ""
 
 
 def _nothing_compared(situation: Situation) -> str:
-    if not situation.quantities:
+    if not situation.raw.quantities:
         return "No outcome column was found, so nothing is known yet about how the groups are treated."
     if situation.plan.method.task == "numeric":
         return "No gap in the amounts could be tested: that takes two groups with at least two amounts each."
     return "No rates could be compared: that takes two groups that each have one and are not left out for their size."
 
 
-def _gap(clear: Clear, hide_under: int) -> str:
+def _gap_in_words(clear: ClearGap, hide_under: int) -> str:
     """Both rates and their ratio. Among several groups, the rest may be harmed too, so the best off is added."""
     if clear.has_hidden_figures(hide_under):
         return clear.statement_to_publish(hide_under)
-    text, quantity, comparison = clear.statement(), clear.gaps.quantity, clear.facet.comparison
-    own, other = (float(side.value[clear.group]) for side in comparison.once(quantity.sides))
-    if quantity.unit == "share" and own and other:
-        text += f", or {_ratio_text(own / other)} times as often"
-    return text + as_percentage(Named(clear.facet, clear.group), quantity) + _best_off(clear, hide_under)
+    text, quantity = clear.statement(), clear.quantity
+    group_rate, reference_rate = clear.named.sides(quantity)
+    if quantity.unit == "share" and group_rate and reference_rate:
+        text += f", or {_ratio_text(group_rate / reference_rate)} times as often"
+    return text + as_percentage(clear.named, quantity) + _best_off(clear, hide_under)
 
 
 def _ratio_text(ratio: float) -> str:
@@ -84,8 +86,8 @@ def _ratio_text(ratio: float) -> str:
     return figure(ratio, extra=-1)
 
 
-def _best_off(clear: Clear, hide_under: int) -> str:
-    comparison, quantity = clear.facet.comparison, clear.gaps.quantity
+def _best_off(clear: ClearGap, hide_under: int) -> str:
+    comparison, quantity = clear.facet.comparison, clear.quantity
     if not clear.is_harm or quantity not in (SELECTION_RATE, BASE_RATE) or len(comparison) <= 2:
         return ""
     rates = comparison.once(quantity.sides)[0].value
@@ -97,23 +99,23 @@ def _best_off(clear: Clear, hide_under: int) -> str:
     return f" (best off: {Named(clear.facet, best).text}, at {figure(rates[best], 'share')})" if is_news else ""
 
 
-def _in_context(situation: Situation, worst: Clear) -> Iterator[str]:
-    named, method = Named(worst.facet, worst.group), situation.plan.method
+def _in_context(situation: Situation, worst: ClearGap) -> Iterator[str]:
+    named, method = worst.named, situation.plan.method
     if method.task == "numeric":
         yield from beside_an_amount(situation, worst)
-    elif method.task == "multiclass" and not worst.gaps.quantity.counts_positives:
+    elif method.task == "multiclass" and not worst.quantity.counts_positives:
         yield from beside_a_class(situation, worst)
     elif {"label", "prediction"} <= method.inputs:
         yield against_the_labels(named, situation.plan.columns.column("label"))
-    if situation.is_adjusted:
-        is_told = worst.gaps.quantity is situation.adjusted_quantity
+    if situation.similar.is_adjusted:
+        is_told = worst.quantity is situation.similar.adjusted_quantity
         yield from after_adjustment(situation, named, is_told)
 
 
 def _no_gap(situation: Situation) -> Iterator[str]:
     """Two sentences at most. The first never stands alone if something else was found."""
     what = " or ".join(_compared(situation))
-    if any(map(situation.is_hidden, situation.overall.clear)):
+    if situation.raw.has_hidden_gap:
         yield f"No gap in {what} stands out among the groups that are large enough to show."
     elif all(map(is_too_fine, situation.whole.facets)):
         yield f"The groups are too small to show a gap in {what}: most people are in one of under {FEW_ROWS} rows."
@@ -123,8 +125,8 @@ def _no_gap(situation: Situation) -> Iterator[str]:
         yield f"Over all rows, no gap in {what} stands out from chance."
     else:
         yield f"No gap in {what} stands out from chance{_room_for_a_gap(situation)}."
-    if worst := situation.worst:
-        yield f"In the labels, {Named(worst.facet, worst.group).in_running_text(_gap(worst, situation.hide_under))}."
+    if worst := situation.raw.worst:
+        yield _sentence([_in_the_labels(worst, situation.hide_under)])
 
 
 def _compared(situation: Situation) -> list[str]:
@@ -134,85 +136,95 @@ def _compared(situation: Situation) -> list[str]:
     if "amount" in inputs:
         return ["the mean", f"the median {situation.plan.method.voice.amount}"]
     if "prediction" in inputs:
-        has_error_rates = "label" in inputs and not situation.without_error_rates
+        has_error_rates = "label" in inputs and not situation.doubts.without_error_rates
         return ["the model's decisions", "error rates"] if has_error_rates else ["the model's decisions"]
     return ["the mean scores" if "score" in inputs else "the labels"]
 
 
 def _room_for_a_gap(situation: Situation) -> str:
     """The far end of the widest interval. It must hold for every group, or no figure is given."""
-    if situation.plan.method.task == "numeric":
-        return room_for_a_gap_in_amounts(situation)
     widest = 0.0
-    for gaps in situation.overall.tested:
+    for gaps in situation.raw.overall.tested:
         comparison = gaps.facet.comparison
-        is_told = (gaps.quantity is BASE_RATE) != situation.has_model
-        if gaps.quantity in (FPR, FNR) and situation.without_error_rates:
-            is_told = False
-        if not is_told or gaps.quantity.unit != "share" or len(comparison) < 2:
+        if len(comparison) < 2 or not _is_said_to_have_no_gap(situation, gaps.quantity):
             continue
         reach = np.abs(gaps.bounds).max(axis=0)
-        if np.isnan(reach).any() or (comparison.fewest_people < situation.hide_under).any():
+        if not np.isfinite(reach).all() or (comparison.fewest_people < situation.hide_under).any():
             return ", though some groups have too few rows to show one"
         widest = max(widest, reach[~comparison.is_reference].max())
-    return f", though one of up to {bare_figure(widest, 'share')} points could have been missed" if widest else ""
+    if not widest:
+        return ""
+    size = f"{bare_figure(widest, 'share')} points"
+    if situation.plan.method.task == "numeric":
+        noun = situation.raw.quantities[0].noun.replace("label", situation.plan.method.voice.amount)
+        size = f"{figure(widest, 'amount')} in the {noun}"
+    return f", though one of up to {size} could have been missed"
 
 
-def _last(situation: Situation) -> str:
-    adjusted = without_a_clear_gap(situation) if situation.is_adjusted and not _leader(situation) else []
-    return _sentence(iter([*_also_found(situation), *adjusted, *_too_small(situation)]))
+def _is_said_to_have_no_gap(situation: Situation, quantity: Quantity) -> bool:
+    """Of amounts, only the main quantity counts: one figure cannot serve for several."""
+    if situation.plan.method.task == "numeric":
+        return quantity is situation.raw.quantities[0]
+    if quantity in (FPR, FNR) and situation.doubts.without_error_rates:
+        return False
+    return quantity.unit == "share" and (quantity is BASE_RATE) != situation.has_model
+
+
+def _closing_sentence(situation: Situation) -> str:
+    adjusted = without_a_clear_gap(situation) if situation.similar.is_adjusted and not _leader(situation) else []
+    return _sentence([*_also_found(situation), *adjusted, *_too_small(situation)])
 
 
 def _also_found(situation: Situation) -> Iterator[str]:
     """Every other sign of a gap, so that the first sentence is never taken for the whole story."""
-    worst = situation.worst
-    leader = worst and Named(worst.facet, worst.group).text
-    if others := [named for named in situation.harmed if named.text != leader]:
+    worst = situation.raw.worst
+    leader = worst and worst.named.text
+    if others := [named for named in situation.raw.harmed if named.text != leader]:
         yield f"there is also a clear gap against {in_words(others)}"
     if situation.plan.method.task == "numeric":
         from biascheck.summary.outliers import on_outliers
 
         yield from on_outliers(situation)
     yield from _among_similar_people(situation)
-    if any(map(situation.is_hidden, situation.overall.clear)):
+    if situation.raw.has_hidden_gap:
         yield f"a clear gap involves a group of under {situation.hide_under:,} people, whose figures are not shown"
     yield from _in_a_stratum(situation)
     yield from _in_a_segment(situation)
-    yield from (unseen.clause for unseen in situation.unseen if unseen.clause)
-    if situation.search and (found := len(situation.search.subgroups)):
-        yield f"the search found {counted(found, 'subgroup that is', 'subgroups that are')} served worse"
-    if situation.gate and situation.gate.verdict == "fail" and not situation.harmed:
+    yield from (unseen.clause for unseen in situation.doubts.unseen if unseen.clause)
+    if situation.search and (subgroups := len(situation.search.subgroups)):
+        yield f"the search found {counted(subgroups, 'subgroup that is', 'subgroups that are')} served worse"
+    if situation.gate and situation.gate.verdict == "fail" and not situation.raw.harmed:
         yield f"the rule {quoted(situation.gate.needing_attention()[0].rule)} fails"
     if overlooked := situation.plan.overlooked_model:
         yield f"only the labels were compared, though {quoted(overlooked.column)} looks like a model's output"
 
 
 def _among_similar_people(situation: Situation) -> Iterator[str]:
-    if situation.is_adjusted:
+    if situation.similar.is_adjusted:
         yield from other_adjusted_gaps(situation, _leader(situation))
-    if not situation.harm_among_similar or any(gap.is_harm for gap in situation.adjusted.clear):
+    if not situation.similar.harm or any(gap.is_harm for gap in situation.similar.adjusted.clear):
         return
-    named, statement = situation.harm_among_similar
+    named, statement = situation.similar.harm
     if named.is_hidden(situation.hide_under):
         yield "among similar people there is a clear gap, for a group that is too small to show"
-    elif named.text not in (harmed.text for harmed in situation.harmed):
+    elif named.text not in (harmed.text for harmed in situation.raw.harmed):
         yield named.in_running_text(statement)
 
 
 def _in_a_stratum(situation: Situation) -> Iterator[str]:
-    if situation.harm_in_a_stratum:
-        named, clause = situation.harm_in_a_stratum
-        among_similar = situation.harm_among_similar[:1] if situation.harm_among_similar else ()
-        if named.text not in (told.text for told in (*situation.harmed, *among_similar)):
+    if situation.similar.harm_in_a_stratum:
+        named, clause = situation.similar.harm_in_a_stratum
+        among_similar = [situation.similar.harm.named] if situation.similar.harm else []
+        if named.text not in (told.text for told in (*situation.raw.harmed, *among_similar)):
             yield clause
 
 
 def _in_a_segment(situation: Situation) -> Iterator[str]:
     """Only for a group that the gaps over all rows have not named."""
-    known = {named.text for named in situation.harmed}
-    for clear in sorted(situation.in_segments.clear, key=lambda clear: not clear.is_harm):
-        named = Named(clear.facet, clear.group)
-        if situation.is_hidden(clear):
+    known = {named.text for named in situation.raw.harmed}
+    for clear in sorted(situation.raw.in_segments.clear, key=lambda clear: not clear.is_harm):
+        named = clear.named
+        if clear.is_hidden(situation.hide_under):
             yield f"in {clear.segment} there is a clear gap, for a group that is too small to show"
             return
         if named.text not in known and (clear.is_harm or not known):
@@ -221,10 +233,9 @@ def _in_a_segment(situation: Situation) -> Iterator[str]:
 
 
 def _too_small(situation: Situation) -> Iterator[str]:
-    if situation.without_error_rates and not situation.harmed:
-        groups = in_words(situation.without_error_rates)
+    if situation.doubts.without_error_rates and not situation.raw.harmed:
+        groups = in_words(situation.doubts.without_error_rates)
         yield f"too many rows lack a label or a decision to compare error rates for {groups}"
-    if situation.undecided and not all(map(is_too_fine, situation.whole.facets)):
-        # Which groups are in doubt follows from their rates, so those that pages hide are not named.
-        shown = [named for named in situation.undecided if not named.is_hidden(situation.hide_under)]
+    if situation.doubts.undecided and not all(map(is_too_fine, situation.whole.facets)):
+        shown = situation.doubts.undecided_to_name
         yield f"there are too few rows to rule out a large gap against {in_words(shown) if shown else 'some groups'}"

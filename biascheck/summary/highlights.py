@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from biascheck.display import bare_figure, counted, level_text, p_text
 from biascheck.messages import listing
 from biascheck.results import Highlight
-from biascheck.summary.clear import Clear
+from biascheck.summary.clear import ClearGap
 
 MOST_HIGHLIGHTS = 5
 MOST_SEGMENTS_NAMED = 6
 
 
 def highlights(
-    overall: Sequence[Clear], in_segments: Sequence[Clear], adjusted: Sequence[Highlight]
+    overall: Sequence[ClearGap], in_segments: Sequence[ClearGap], adjusted: Sequence[Highlight]
 ) -> tuple[Highlight, ...]:
     """The strongest gap of each kind comes before a second one of any, and one place is kept for a segment."""
     overall, in_segments = _without_mirror_images(overall), _without_mirror_images(in_segments)
@@ -22,10 +22,10 @@ def highlights(
     return (*(_highlight(clear, in_segments) for clear in chosen + of_a_segment), *adjusted)
 
 
-def _without_mirror_images(gaps: Sequence[Clear]) -> list[Clear]:
+def _without_mirror_images(gaps: Sequence[ClearGap]) -> list[ClearGap]:
     """Of two groups, a second look at the reference only repeats the other's gap."""
 
-    def place(clear: Clear) -> tuple[object, ...]:
+    def place(clear: ClearGap) -> tuple[object, ...]:
         return clear.facet.counts.facet, clear.segment, clear.subject
 
     told = {place(clear) for clear in gaps if not clear.is_second_look}
@@ -36,7 +36,7 @@ def _without_mirror_images(gaps: Sequence[Clear]) -> list[Clear]:
     ]
 
 
-def _highlight(clear: Clear, in_segments: Sequence[Clear]) -> Highlight:
+def _highlight(clear: ClearGap, in_segments: Sequence[ClearGap]) -> Highlight:
     gaps, group = clear.gaps, clear.group
     reading, evidence = f"{clear.statement()}.", _evidence(clear)
     if clear.segment is not None:
@@ -60,8 +60,8 @@ def _highlight(clear: Clear, in_segments: Sequence[Clear]) -> Highlight:
     )
 
 
-def _evidence(clear: Clear) -> str:
-    gaps, group, unit = clear.gaps, clear.group, clear.gaps.quantity.unit
+def _evidence(clear: ClearGap) -> str:
+    gaps, group, unit = clear.gaps, clear.group, clear.quantity.unit
     size = bare_figure(abs(gaps.value[group]), unit) + (" points" if unit == "share" else "")
     least, most = (bare_figure(end, unit) for end in sorted(abs(gaps.bounds[:, group])))
     level, rows = level_text(clear.facet.method.confidence), counted(clear.facet.comparison.people[group], "row")
@@ -70,8 +70,8 @@ def _evidence(clear: Clear) -> str:
     )
 
 
-def _other_segments(clear: Clear, in_segments: Sequence[Clear]) -> str:
-    def kind(gap: Clear) -> tuple[object, ...]:
+def _other_segments(clear: ClearGap, in_segments: Sequence[ClearGap]) -> str:
+    def kind(gap: ClearGap) -> tuple[object, ...]:
         return gap.facet.counts.facet, gap.name, gap.subject, bool(gap.gaps.value[gap.group] > 0)
 
     alike = [other for other in in_segments if other is not clear and kind(other) == kind(clear)]

@@ -25,9 +25,7 @@ def against_the_labels(named: Named, column: str | None) -> str:
     sides = comparison.group, comparison.reference
     if any(lacks_labels(side)[group] for side in sides):
         return "too many rows lack a label or a decision to say whether the model widens a gap in the labels"
-    labels, decisions = (
-        [float(side.value[group]) for side in comparison.once(rate.sides)] for rate in (BASE_RATE, SELECTION_RATE)
-    )
+    labels, decisions = named.sides(BASE_RATE), named.sides(SELECTION_RATE)
     label_gap, model_gap = labels[0] - labels[1], decisions[0] - decisions[1]
     where = "the labels" if (column or "label").lower() == "label" else f"the labels ({column})"
     start = f"in {where} their rates are {' against '.join(told_apart(labels[0], labels[1], 'share'))}"
@@ -51,5 +49,5 @@ def _is_clear_move(sides: tuple[Side, Side], group: int, move: float, level: flo
     return bool(abs(move) > level * np.sqrt(variance))
 
 
-def _ratio(rates: list[float]) -> float:
+def _ratio(rates: tuple[float, float]) -> float:
     return min(rates) / max(rates) if max(rates) else 1

@@ -12,7 +12,7 @@ from biascheck.inference.corrections import holm_together
 from biascheck.metrics.mantel_haenszel import MANTEL_HAENSZEL
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.rates import BASE_RATE, SELECTION_RATE
-from biascheck.summary.naming import Named
+from biascheck.summary.naming import Named, StatedHarm
 
 MOST_REVERSALS = 5
 # Signs are compared to this many decimals, so that rounding is no reversal.
@@ -52,8 +52,8 @@ def reversal_notes(facet: FacetAnalysis) -> Iterator[str]:
         )
 
 
-def clearest_harm_among_similar(facets: Sequence[FacetAnalysis], shown: Sequence[Metric]) -> tuple[Named, str] | None:
-    """The group with the surest gap against it among similar people, and the statement of that gap."""
+def clearest_harm_among_similar(facets: Sequence[FacetAnalysis], shown: Sequence[Metric]) -> StatedHarm | None:
+    """The group with the surest gap against it among similar people."""
     tested: list[tuple[FacetAnalysis, Measured]] = []
     for facet in facets:
         metrics = [MANTEL_HAENSZEL] * has_strata(facet) + [metric for metric in shown if "features" in metric.needs]
@@ -66,5 +66,5 @@ def clearest_harm_among_similar(facets: Sequence[FacetAnalysis], shown: Sequence
     ]
     for _, named, measured in sorted(clear, key=lambda entry: entry[0]):
         if measured.finding(named.group).favours == "reference" or named.facet.method.class_name is not None:
-            return named, measured.statement(named.group)
+            return StatedHarm(named, measured.statement(named.group))
     return None

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from biascheck.analysis.facets import FacetAnalysis
+from biascheck.arrays import quietly
 from biascheck.display import counted
 from biascheck.metrics.headcounts import headcounts
+from biascheck.metrics.quantity import Quantity
 from biascheck.results.headcounts import Telling
 
 MOST_NAMED = 3
@@ -19,6 +21,16 @@ class Named(NamedTuple):
     group: int
 
     @property
+    def key(self) -> tuple[str, int]:
+        """The same for one group, whatever its reference and its class."""
+        return self.facet.counts.facet, self.group
+
+    @property
+    def segment(self) -> str | None:
+        scopes = self.facet.counts.scopes
+        return scopes.names[int(scopes.of_group[self.group])]
+
+    @property
     def text(self) -> str:
         return self.facet.comparison.names.subject(self.group).text
 
@@ -26,6 +38,12 @@ class Named(NamedTuple):
     def reference_text(self) -> str:
         comparison = self.facet.comparison
         return comparison.names.subject(comparison.against[self.group]).text
+
+    @quietly
+    def sides(self, quantity: Quantity) -> tuple[float, float]:
+        """The group's value, and its reference's."""
+        group, reference = (float(side.value[self.group]) for side in self.facet.comparison.once(quantity.sides))
+        return group, reference
 
     def smaller_side(self) -> "Named":
         """The group or, if it is set against one group that is smaller, that one."""
@@ -59,6 +77,13 @@ class Named(NamedTuple):
         subject = self.facet.comparison.names.subject(self.group)
         is_name_first = subject.starts_with_name and statement.startswith(subject.text)
         return statement if is_name_first else statement[:1].lower() + statement[1:]
+
+
+class StatedHarm(NamedTuple):
+    """A group that is clearly worse off, and a clause that says how."""
+
+    named: Named
+    statement: str
 
 
 def in_words(groups: Sequence[Named]) -> str:

@@ -32,7 +32,7 @@ def next_step(situation: Situation, tally: Tally, outcome_options: str) -> Step:
 
 def _to_mend_the_audit(situation: Situation, tally: Tally, outcome_options: str) -> Iterator[Step]:
     """Nothing else is worth doing while the audit may be looking at the wrong thing."""
-    if not situation.quantities:
+    if not situation.raw.quantities:
         yield Step("Name the column of decisions, or of what really happened.", outcome_options)
     if overlooked := situation.plan.overlooked_model:
         option = "--score" if overlooked.holds_scores else "--prediction"
@@ -61,7 +61,7 @@ def _word_for_a_harm(situation: Situation, tally: Tally) -> str | None:
 
 def _to_follow_up(situation: Situation) -> Iterator[Step]:
     yield from _on_the_gate(situation)
-    if any(unseen.clause for unseen in situation.unseen):
+    if situation.doubts.may_hide_a_gap:
         yield Step("Look into the rows that the comparisons left out, because they may hide a gap.")
     yield from _on_a_gap(situation)
     yield from _on_no_gap(situation)
@@ -100,20 +100,20 @@ def _unused_controls(plan: Plan) -> Iterator[str]:
 
 def _on_a_gap(situation: Situation) -> Iterator[Step]:
     strata = situation.plan.columns.strata_name
-    over_all_rows = situation.overall.clear or situation.in_segments.clear
+    over_all_rows = situation.raw.overall.clear or situation.raw.in_segments.clear
     if over_all_rows:
         yield from _to_compare_like_with_like(situation.plan)
-    if situation.plan.columns.controls and over_all_rows and not situation.harm_among_similar:
+    if situation.plan.columns.controls and over_all_rows and not situation.similar.harm:
         yield Step("Decide whether each control is a fair reason for the gap, or stands in for the group.")
     can_split = len(situation.plan.columns.stratum_roles) == 1 and not situation.plan.columns.by
-    if strata and situation.harm_in_a_stratum and not situation.harm_among_similar and can_split:
+    if strata and situation.similar.harm_in_a_stratum and not situation.similar.harm and can_split:
         yield Step(
             f"Look at each {strata} by itself, since the gap differs between them.", command_line(["--by", strata])
         )
-    if strata and over_all_rows and not (situation.harm_among_similar or situation.harm_in_a_stratum):
+    if strata and over_all_rows and not (situation.similar.harm or situation.similar.harm_in_a_stratum):
         yield Step(f"Decide whether {strata} is a fair reason for the gap, or stands in for the group.")
-    adjusted = situation.adjusted.clear or situation.adjusted_in_segments.clear
-    among_similar = situation.harm_among_similar or situation.harm_in_a_stratum or adjusted
+    adjusted = situation.similar.adjusted.clear or situation.similar.adjusted_in_segments.clear
+    among_similar = situation.similar.harm or situation.similar.harm_in_a_stratum or adjusted
     if over_all_rows or among_similar or (situation.search and situation.search.subgroups):
         guard = "" if situation.gate else ", and set up a gate so that it cannot grow unseen"
         yield Step(f"Take the gap to whoever owns the {'model' if situation.has_model else 'data'}{guard}.")
@@ -125,15 +125,17 @@ def _on_no_gap(situation: Situation) -> Iterator[Step]:
         text = "Audit the decisions at the threshold in use, because equal mean scores can hide unequal decisions."
         cutoff = USUAL_CUTOFF if "probability" in inputs else ">median"
         yield Step(f"{text} The one in the command is a guess.", command_line(["--threshold", cutoff]))
-    if not situation.overall.tests or any(map(is_too_fine, situation.whole.facets)):
+    if not situation.raw.overall.tests or any(map(is_too_fine, situation.whole.facets)):
         yield Step("Add rows or join groups, so that at least two groups are large enough to compare.")
-    if shown := [named for named in situation.undecided if not named.is_hidden(situation.hide_under)]:
+    if shown := situation.doubts.undecided_to_name:
         scarce = {named.smaller_side().text: named.smaller_side() for named in shown}
         yield Step(f"Collect more rows for {in_words(list(scarce.values()))}, and run the audit again.")
-    if situation.undecided:
+    if situation.doubts.undecided:
         yield Step("Collect more rows for the smallest groups, and run the audit again.")
-    if situation.without_error_rates:
-        yield Step(f"Get the missing labels for {in_words(situation.without_error_rates)}, to compare error rates.")
+    if situation.doubts.without_error_rates:
+        yield Step(
+            f"Get the missing labels for {in_words(situation.doubts.without_error_rates)}, to compare error rates."
+        )
     if not situation.gate and (options := _usual_gate(situation)):
         yield Step("Add a check, so that a gap cannot open unseen.", options)
     yield Step(f"Run the audit again whenever the {'model or the data' if situation.has_model else 'data'} changes.")

@@ -4,63 +4,42 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from biascheck.arrays import quietly
 from biascheck.display import figure, told_apart
 from biascheck.messages import quoted
 from biascheck.metrics.amounts import MEAN_LABEL, MEAN_PREDICTION, MEDIAN_LABEL
 from biascheck.metrics.quantity import Quantity
 from biascheck.metrics.rates import ACCURACY_RATE, RECALL
-from biascheck.summary.clear import Clear
+from biascheck.summary.clear import ClearGap
 from biascheck.summary.naming import Named
 from biascheck.summary.situation import Situation
 
 
-@quietly
-def _sides(named: Named, quantity: Quantity) -> tuple[float, float]:
-    group, reference = (float(side.value[named.group]) for side in named.facet.comparison.once(quantity.sides))
-    return group, reference
-
-
 def as_percentage(named: Named, quantity: Quantity) -> str:
     """A gap between two positive amounts as a part of the reference's, to follow the two. Otherwise empty."""
-    group, reference = _sides(named, quantity)
+    group, reference = named.sides(quantity)
     is_an_amount = quantity.unit == "amount" and quantity.counts_positives
     if not (is_an_amount and group >= 0 and reference > 0 and group != reference):
         return ""
     return f", or {figure(abs(group / reference - 1), 'share')} {'less' if group < reference else 'more'}"
 
 
-def beside_an_amount(situation: Situation, worst: Clear) -> Iterator[str]:
+def beside_an_amount(situation: Situation, worst: ClearGap) -> Iterator[str]:
     """The same group's other amounts, as clauses."""
-    named, voice = Named(worst.facet, worst.group), situation.plan.method.voice
+    named, voice = worst.named, situation.plan.method.voice
     nouns = {
         MEAN_PREDICTION: "mean prediction",
         MEAN_LABEL: f"mean {voice.amount}",
         MEDIAN_LABEL: f"median {voice.amount}",
     }
     for quantity, noun in nouns.items():
-        if quantity in situation.quantities and quantity is not worst.gaps.quantity:
-            group, reference = _sides(named, quantity)
+        if quantity in situation.raw.quantities and quantity is not worst.quantity:
+            group, reference = named.sides(quantity)
             if not np.isnan(group + reference):
                 figures = " against ".join(told_apart(group, reference, "amount"))
                 yield f"their {noun} is {figures}{as_percentage(named, quantity)}"
 
 
-def room_for_a_gap_in_amounts(situation: Situation) -> str:
-    """The far end of the widest interval of the main quantity. It must hold for every group."""
-    widest = 0.0
-    for gaps in situation.overall.tested:
-        comparison, reach = gaps.facet.comparison, np.abs(gaps.bounds).max(axis=0)
-        if gaps.quantity is not situation.quantities[0] or len(comparison) < 2:
-            continue
-        if not np.isfinite(reach).all() or (comparison.fewest_people < situation.hide_under).any():
-            return ", though some groups have too few rows to show one"
-        widest = max(widest, reach[~comparison.is_reference].max())
-    noun = situation.quantities[0].noun.replace("label", situation.plan.method.voice.amount)
-    return f", though one of up to {figure(widest, 'amount')} in the {noun} could have been missed" if widest else ""
-
-
-def beside_a_class(situation: Situation, worst: Clear) -> Iterator[str]:
+def beside_a_class(situation: Situation, worst: ClearGap) -> Iterator[str]:
     """The class that the model misses most clearly in the same group, what it takes that for, and its accuracy."""
     if not {"label", "prediction"} <= situation.plan.method.inputs:
         return
@@ -68,15 +47,15 @@ def beside_a_class(situation: Situation, worst: Clear) -> Iterator[str]:
     over_classes = Named(facet.against_rest if worst.facet.reference != facet.reference else facet, worst.group)
     misses = (
         clear
-        for clear in (worst, *situation.overall.clear)
-        if clear.gaps.quantity is RECALL and clear.is_harm
-        if (clear.facet.counts.facet, clear.group) == (facet.counts.facet, worst.group)
-        if not situation.is_hidden(clear)
+        for clear in (worst, *situation.raw.overall.clear)
+        if clear.quantity is RECALL and clear.is_harm
+        if clear.named.key == worst.named.key
+        if not clear.is_hidden(situation.hide_under)
     )
     if (missed := next(misses, None)) and (class_name := missed.facet.method.class_name):
         other_class = _mistaken_for(over_classes, class_name)
         yield f"for them, the model most often mistakes {quoted(class_name)} for {other_class}"
-    if worst.gaps.quantity is not ACCURACY_RATE and not np.isnan(sum(sides := _sides(over_classes, ACCURACY_RATE))):
+    if worst.quantity is not ACCURACY_RATE and not np.isnan(sum(sides := over_classes.sides(ACCURACY_RATE))):
         yield f"over all classes it is right for {' against '.join(told_apart(*sides, 'share'))}"
 
 

@@ -17,10 +17,10 @@ BLURRING_VARIANCE_RATIO = 100
 
 def on_outliers(situation: Situation) -> Iterator[str]:
     """As clauses."""
-    worst = situation.worst
-    if worst and has_outliers(worst.facet.comparison, worst.gaps.quantity)[worst.group]:
-        yield f"a few extreme values make most of the gap for {Named(worst.facet, worst.group).text}"
-    known = {named.text for named in situation.harmed}
+    worst = situation.raw.worst
+    if worst and has_outliers(worst.facet.comparison, worst.quantity)[worst.group]:
+        yield f"a few extreme values make most of the gap for {worst.named.text}"
+    known = {named.text for named in situation.raw.harmed}
     for wild, harmed in _hidden_by_outliers(situation):
         if news := [named for named in harmed if named.text not in known]:
             yield f"extreme values in {in_words(wild)} hide a clear gap against {in_words(news)}"

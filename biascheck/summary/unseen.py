@@ -64,7 +64,7 @@ def _small_groups(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: in
     yield Unseen(f"That leaves out the groups of {facet.counts.facet} under the minimum size: {names}.")
     for favours, direction in (("reference", "against"), ("group", "in favour of")):
         if named := _clearest_gap(facet, rate, looks, small, favours):
-            if named.is_hidden(hide_under):
+            if named.fewest_people(rate.id) < hide_under:
                 yield Unseen("One of them has a clear gap.", "a group under the minimum size has a clear gap", named)
             else:
                 clause = f"there is a clear gap {direction} {named.text}, under the minimum size"
@@ -77,7 +77,11 @@ def unknown_rows(facet: FacetAnalysis, rate: Metric, looks: int, hide_under: int
         return
     if harmed := _clearest_gap(with_unknown_group(facet), rate, looks, [len(facet.comparison)], favours="reference"):
         rows = f"{counted(facet.unknown_people, 'row')} of unknown {facet.counts.facet}"
-        reading = "" if harmed.is_hidden(hide_under) else f" {harmed.facet.measured(rate).statement(harmed.group)}."
+        reading = (
+            ""
+            if harmed.fewest_people(rate.id) < hide_under
+            else f" {harmed.facet.measured(rate).statement(harmed.group)}."
+        )
         yield Unseen(
             f"The {rows} may hide a group.{reading}", f"the {rows} are clearly worse off, and may hide a group"
         )

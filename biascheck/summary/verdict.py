@@ -8,13 +8,13 @@ from biascheck.summary.unseen import is_too_fine, too_fine
 
 
 def verdict(situation: Situation) -> str:
-    facets, tests = situation.whole.facets, situation.overall.tests + situation.in_segments.tests
-    tests += situation.adjusted.tests
+    facets, tests = situation.whole.facets, situation.raw.overall.tests + situation.raw.in_segments.tests
+    tests += situation.similar.adjusted.tests
     sentences = [_how_sure(situation, tests)]
-    if situation.overall.clear and any(len(reversed_groups(facet)) for facet in facets):
+    if situation.raw.overall.clear and any(len(reversed_groups(facet)) for facet in facets):
         sentences.append("But within strata, a gap points the other way: see the notes.")
     sentences += [too_fine(facet) for facet in facets if tests and is_too_fine(facet)]
-    sentences += [unseen.sentences for unseen in situation.unseen]
+    sentences += [unseen.sentences for unseen in situation.doubts.unseen]
     if overlooked := situation.plan.overlooked_model:
         sentences.append(
             f"Only the labels were compared, though {quoted(overlooked.column)} looks like a model's output."
@@ -24,10 +24,10 @@ def verdict(situation: Situation) -> str:
 
 def _how_sure(situation: Situation, tests: int) -> str:
     comparisons = counted(tests, "comparison")
-    adjusted = situation.adjusted.clear or situation.adjusted_in_segments.clear[:1]
-    if clear := len(situation.overall.clear) + len(situation.in_segments.clear[:1]) + len(adjusted):
+    adjusted = situation.similar.adjusted.clear or situation.similar.adjusted_in_segments.clear[:1]
+    if clear := len(situation.raw.overall.clear) + len(situation.raw.in_segments.clear[:1]) + len(adjusted):
         return f"Chance alone is unlikely to explain {'these' if clear > 1 else 'this'}, allowing for {comparisons}."
-    if not situation.quantities:
+    if not situation.raw.quantities:
         return "No rates could be compared, as no outcome column was found."
     if not tests:
         return "No rates could be compared: that takes two groups that each have one."

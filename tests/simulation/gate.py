@@ -10,7 +10,7 @@ import biascheck
 from biascheck.analysis.gaps import main_quantities
 from biascheck.gate.evidence import is_past
 from biascheck.settings.rules import Rule
-from biascheck.summary.clear import compare
+from biascheck.summary.clear import find_clear_gaps
 from tests.simulation.populations import GROUPS, chances, counted, drawn_by_group, either, group_sizes, seeded
 from tests.simulation.tables import Share, Table
 from tests.simulation.trials import Trials
@@ -50,7 +50,9 @@ def false_highlights(runs=2000):
     for name, design in _unbiased_designs().items():
         rng = seeded("summary", name)
         trials = _trials(drawn_by_group(rng, *design(rng)) for _ in range(runs))
-        share = np.mean([bool(compare(trial, main_quantities(trials.plan.method)).clear) for trial in trials.each()])
+        share = np.mean(
+            [bool(find_clear_gaps(trial, main_quantities(trials.plan.method)).clear) for trial in trials.each()]
+        )
         rows.append([name, Share(share, most=0.05)])
     return Table(f"The summary of an unbiased model, {runs:,} runs a row", ["Groups", "Names a gap"], rows)
 

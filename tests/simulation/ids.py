@@ -5,7 +5,7 @@ from scipy.special import ndtr, ndtri
 
 from biascheck.analysis.gaps import main_quantities
 from biascheck.metrics import CATALOGUE
-from biascheck.summary.clear import compare
+from biascheck.summary.clear import find_clear_gaps
 from tests.simulation.coverage import FROM_COUNTS, Coverage, add_change, add_value, padded, values_in
 from tests.simulation.populations import counted, seeded
 from tests.simulation.tables import Share, Table
@@ -119,7 +119,7 @@ def false_alarms(runs=1000):
             np.mean([gate.verdict == "fail" for gate in map(trials.judge(fail_if=rule), analyses)]) for rule in RULES
         ]
         named, named_without = (
-            np.mean([bool(compare(trial, main_quantities(trials.plan.method)).clear) for trial in each])
+            np.mean([bool(find_clear_gaps(trial, main_quantities(trials.plan.method)).clear) for trial in each])
             for each in (analyses, ignoring_ids.each())
         )
         rows.append([name, *(Share(share, most=0.05) for share in (*fails, named)), Share(named_without)])
