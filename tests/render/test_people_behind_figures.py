@@ -13,7 +13,7 @@ def pay(others, rows_with_pay=1):
     groups = [name for name in others for _ in range(100)] + ["Small"] * 24
     labels = [*rng.normal(100, 5, 100 * len(others)), *[7431.0] * rows_with_pay, *[np.nan] * (24 - rows_with_pay)]
     people = np.arange(len(groups))
-    people[-24:][:rows_with_pay] = -1
+    people[-24:][:rows_with_pay] = 9999
     return pd.DataFrame({"g": groups, "label": labels, "person": people})
 
 
