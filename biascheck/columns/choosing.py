@@ -103,7 +103,7 @@ def choose_columns(source: Source, settings: Settings) -> Columns:
     plan = with_keys(source, plan, {})
     if out_of:
         refuse_rates(source, plan)
-    return plan if plan.id or plan.no_id else with_person_id(source, plan)
+    return plan if plan.id or plan.no_id else with_person_id(source, plan, settings.key)
 
 
 def column_named(source: Source, name: str) -> str:

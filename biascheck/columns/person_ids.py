@@ -23,9 +23,10 @@ ROWS_EXAMINED = 100_000
 FEWEST_IDS = 20
 
 
-def with_person_id(source: Source, columns: Columns) -> Columns:
+def with_person_id(source: Source, columns: Columns, join_key: str | None) -> Columns:
     """With the first column that repeats within groups as the id. One that also crosses groups is only mentioned."""
-    keyed = {canonical(key.column) for key in columns.keys.values()}
+    # The key of a join is known not to repeat.
+    keyed = {canonical(name) for name in (join_key, *(key.column for key in columns.keys.values())) if name}
     for name in map(tidy, source.columns):
         if not NAME_OF_AN_ID.fullmatch(canonical(name)) or canonical(name) in keyed:
             continue

@@ -12,7 +12,7 @@ from biascheck.errors import InputError
 from biascheck.messages import quoted
 from biascheck.sources.buffers import filled, flags, nulls, view
 from biascheck.sources.keys import batches_on_threads, folded, load_columns, load_keys, loose, most_repeated
-from biascheck.sources.source import Batch, Source, Wanted, length
+from biascheck.sources.source import Batch, Kind, Source, Wanted, length
 
 
 class MatchByKey:
@@ -23,16 +23,23 @@ class MatchByKey:
         main_keys, extra_keys = load_keys(main, key), load_keys(extra, key)
         # For each row of the main source, its row in the other, or null.
         self._partners = self._find_partners(main_keys, extra_keys)
+        self._loaded: dict[tuple[str, Kind], pa.Array] = {}
         self.notes = self._describe_unmatched(extra_rows=len(extra_keys))
 
     def pairs(self, from_main: Wanted, from_extra: Wanted) -> Iterator[tuple[Batch, Batch]]:
-        extra_columns = load_columns(self.extra, from_extra) if from_extra else {}
+        extra_columns = self._extra_columns(from_extra)
         start = 0
         # Some column must be read, if only to learn the number of rows.
         for batch in batches_on_threads(self.main, from_main or {self.key: "text"}):
             partners = self._partners.slice(start, length(batch))
             yield batch, {name: column.take(partners) for name, column in extra_columns.items()}
             start += length(batch)
+
+    def _extra_columns(self, wanted: Wanted) -> Batch:
+        """Each is read once. Even a look at the first rows needs all of it, as their partners may be anywhere."""
+        if unread := {name: kind for name, kind in wanted.items() if (name, kind) not in self._loaded}:
+            self._loaded |= {(name, unread[name]): column for name, column in load_columns(self.extra, unread).items()}
+        return {name: self._loaded[name, kind] for name, kind in wanted.items()}
 
     def _refuse_repeats(self, keys: pa.Array, source: Source) -> None:
         if (repeated := most_repeated(keys)) is not None:
