@@ -23,7 +23,7 @@ GuideValue = tuple[str, float]
 
 
 class Tick(NamedTuple):
-    at: float
+    position: float
     label: str
 
 
@@ -31,14 +31,14 @@ class Guide(NamedTuple):
     """A line across a chart, such as parity or a rule's limit."""
 
     kind: str
-    at: float
+    position: float
     label: str
 
 
 class Strip(NamedTuple):
     """A value and its interval on one line. `exits` are the edges, 0 or 100, past which the interval runs on."""
 
-    at: float
+    position: float
     reach: Interval | None
     exits: tuple[int, ...]
 
@@ -49,7 +49,7 @@ class Axis(NamedTuple):
     ticks: tuple[Tick, ...] = ()
     guides: tuple[Guide, ...] = ()
 
-    def at(self, value: float) -> float:
+    def position_of(self, value: float) -> float:
         """The value's position from 0 to 100. One beyond the axis is put at its edge."""
         fraction = (value - self.low) / (self.high - self.low)
         return round(min(max(fraction, 0.0), 1.0) * 100, 1)
@@ -57,7 +57,7 @@ class Axis(NamedTuple):
     def stretch(self, ends: Interval | None) -> Interval | None:
         if ends is None or math.isnan(ends[0]) or math.isnan(ends[1]):
             return None
-        return self.at(ends[0]), self.at(ends[1])
+        return self.position_of(ends[0]), self.position_of(ends[1])
 
     def strip(self, value: float, interval: Interval | None = None) -> Strip | None:
         """None for a value that is undefined or infinite: it is written, never drawn."""
@@ -68,7 +68,7 @@ class Axis(NamedTuple):
             exits += (0,)
         if interval and interval[1] > self.high:
             exits += (100,)
-        return Strip(self.at(value), self.stretch(interval), exits)
+        return Strip(self.position_of(value), self.stretch(interval), exits)
 
 
 def axis_for(
@@ -120,8 +120,11 @@ def axis_between(low: float, high: float, guides: Sequence[GuideValue]) -> Axis:
 
 
 def _marked(scale: Axis, tick_values: Sequence[float], guides: Sequence[GuideValue], unit: Unit) -> Axis:
-    ticks = (Tick(at=scale.at(value), label=_tick_label(value, unit)) for value in tick_values)
-    lines = (Guide(kind=kind, at=scale.at(value), label=_guide_label(kind, value, unit)) for kind, value in guides)
+    ticks = (Tick(position=scale.position_of(value), label=_tick_label(value, unit)) for value in tick_values)
+    lines = (
+        Guide(kind=kind, position=scale.position_of(value), label=_guide_label(kind, value, unit))
+        for kind, value in guides
+    )
     return scale._replace(ticks=tuple(ticks), guides=tuple(lines))
 
 

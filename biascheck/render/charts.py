@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from biascheck.display import Unit, bare_figure, digits_apart, figure, span
 from biascheck.render.axes import Axis, GuideValue, Strip, axis_for
-from biascheck.render.hidden_groups import HIDDEN_WORD, is_hidden
+from biascheck.render.blanks import HIDDEN_WORD, is_hidden
 from biascheck.render.marks import Mark, clear_mark, mark_of
 from biascheck.render.sections.cells import extra_digits
 from biascheck.results import Definition, Finding, Group, Highlight, Interval, Results, Subgroup, Verdict
@@ -60,7 +60,7 @@ def limits_of(results: Results, facet: str | None, metric: str) -> list[float]:
     return sorted({limit.value for limit in limits if limit.metric == metric and limit.facet in (None, facet)})
 
 
-class Charter:
+class ChartMaker:
     """Makes the charts of one facet or, with none, of all rows together."""
 
     def __init__(self, results: Results, facet: str | None, verdicts: Verdicts) -> None:

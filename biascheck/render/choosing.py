@@ -65,11 +65,14 @@ def groups_to_show(results: Results, facet: Facet, most: int) -> list[Group]:
 
 
 def groups_with_strata(results: Results, facet: Facet, most: int) -> list[Group]:
-    """Of two groups that are each other's reference, one table mirrors the other, so the worse off is enough."""
-    groups = [facet.groups[position] for position in ranked_groups(results, facet)[:most]]
-    is_mirrored = len(facet.names) == 2 and not any(group.is_reference for group in groups)
-    with_strata = [group for group in groups if group.strata]
-    return with_strata[:1] if is_mirrored else with_strata
+    groups = (facet.groups[position] for position in ranked_groups(results, facet)[:most])
+    return without_mirror_image(facet, [group for group in groups if group.strata])
+
+
+def without_mirror_image(facet: Facet, groups: list[Group]) -> list[Group]:
+    """Of two groups that are each other's reference, one's table mirrors the other's, so the first is enough."""
+    is_mirrored = len(facet.names) == 2 and not any(group.is_reference for group in facet.groups)
+    return groups[:1] if is_mirrored else groups
 
 
 def strata_to_show(strata: Sequence[Stratum], most: int) -> list[int]:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from biascheck.render.axes import Axis, axis_for
-from biascheck.render.charts import Chart, Charter, Row, change_axis, verdicts_of
+from biascheck.render.charts import Chart, ChartMaker, Row, change_axis, verdicts_of
 from biascheck.render.choosing import SegmentChoice, groups_with_strata, ranked_groups, strata_to_show
 from biascheck.results import Definition, Facet, Group, Results, Segment, Stratum
 
@@ -22,14 +22,16 @@ MOST_OVERVIEW_ROWS = 1000
 MOST_SEGMENT_ROWS = 600
 
 
-class Table(NamedTuple):
+class ChartTable(NamedTuple):
     """`charts` are its columns: each has a point for each row."""
 
     rows: Sequence[Row]
     charts: Sequence[Chart]
 
-    def part(self, start: int, stop: int | None = None) -> "Table":
-        return Table(self.rows[start:stop], [chart._replace(points=chart.points[start:stop]) for chart in self.charts])
+    def part(self, start: int, stop: int | None = None) -> "ChartTable":
+        return ChartTable(
+            self.rows[start:stop], [chart._replace(points=chart.points[start:stop]) for chart in self.charts]
+        )
 
     @property
     def sizes(self) -> Axis:
@@ -46,10 +48,10 @@ class FacetCharts:
     def __init__(self, results: Results, facet_index: int) -> None:
         self._results, self._facet_index = results, facet_index
         self.facet: Facet = results.facets[facet_index]
-        self._charter = Charter(results, self.facet.name, verdicts_of(results))
+        self._chart_maker = ChartMaker(results, self.facet.name, verdicts_of(results))
         self.is_ranked = len(self.facet.names) > UNFOLDED_GROUPS
-        self.places = self._places(self._share(MOST_OVERVIEW_ROWS, MOST_GROUPS))
-        self.rows = [Row(self.facet.groups[place]) for place in self.places]
+        self.positions = self._positions(self._share(MOST_OVERVIEW_ROWS, MOST_GROUPS))
+        self.rows = [Row(self.facet.groups[position]) for position in self.positions]
         readings = MOST_READINGS // max(len(results.definitions), 1)
         self.detailed = self.rows[: self._share(readings, MOST_DETAILED_GROUPS)]
         self.leading = [row.group for row in self.rows[:UNFOLDED_GROUPS]]
@@ -57,7 +59,7 @@ class FacetCharts:
     def _share(self, budget: int, most: int) -> int:
         return max(UNFOLDED_GROUPS, min(budget // len(self._results.facets), most))
 
-    def _places(self, most: int) -> Sequence[int]:
+    def _positions(self, most: int) -> Sequence[int]:
         return ranked_groups(self._results, self.facet)[:most] if self.is_ranked else range(len(self.facet.names))
 
     @cached_property
@@ -65,15 +67,15 @@ class FacetCharts:
         return self._results.trend_metrics() if self.rows else []
 
     @cached_property
-    def overview(self) -> Table:
+    def overview(self) -> ChartTable:
         return self._table(self.rows)
 
-    def _table(self, rows: Sequence[Row]) -> Table:
-        return Table(rows, [self._charter.chart(definition, rows) for definition in self.main_metrics])
+    def _table(self, rows: Sequence[Row]) -> ChartTable:
+        return ChartTable(rows, [self._chart_maker.chart(definition, rows) for definition in self.main_metrics])
 
     def questions(self) -> Iterator[tuple[str, list[Chart]]]:
         for question, definitions in self._results.by_question(self.rows[0].group.metrics).items():
-            yield question, [self._charter.chart(definition, self.detailed) for definition in definitions]
+            yield question, [self._chart_maker.chart(definition, self.detailed) for definition in definitions]
 
     @cached_property
     def unfolded_metrics(self) -> set[str]:
@@ -108,7 +110,7 @@ class FacetCharts:
     def segments(self) -> Sequence[Segment]:
         return self._segment_choice.segments
 
-    def trends(self) -> list[Table]:
+    def trends(self) -> list[ChartTable]:
         """A table for each of the worst groups, with a row for each segment. All share their scales."""
         most = max(2, min(MOST_SEGMENT_ROWS // len(self._results.facets) // len(self.segments), UNFOLDED_GROUPS))
         by_group: dict[str, list[Row]] = {name: [] for name in self._segment_choice.group_names(most)}
@@ -125,5 +127,5 @@ class FacetCharts:
 
 
 def overall_charts(results: Results) -> list[Chart]:
-    charter = Charter(results, None, verdicts_of(results))
-    return [charter.overall(entry) for entry in results.definitions.values() if entry.id in results.overall]
+    chart_maker = ChartMaker(results, None, verdicts_of(results))
+    return [chart_maker.overall(entry) for entry in results.definitions.values() if entry.id in results.overall]

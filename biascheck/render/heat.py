@@ -34,12 +34,12 @@ class GridPlace(NamedTuple):
     column: str
 
 
-def heat_maps(section: FacetCharts) -> Iterator[HeatMap]:
+def heat_maps(facet_charts: FacetCharts) -> Iterator[HeatMap]:
     """None if the overview leaves groups out: they would look like combinations that have no rows."""
-    if len(section.rows) < len(section.facet.names):
+    if len(facet_charts.rows) < len(facet_charts.facet.names):
         return
-    ranked = _grid_places([row.group.parts for row in section.rows])
-    in_facet_order = [place for _, place in sorted(zip(section.places, ranked, strict=True))]
+    ranked = _grid_places([row.group.parts for row in facet_charts.rows])
+    in_facet_order = [place for _, place in sorted(zip(facet_charts.positions, ranked, strict=True))]
     rows = _headings(
         ranked=[place.row for place in ranked], in_order=[place.row for place in in_facet_order], most=MOST_ROWS
     )
@@ -49,7 +49,7 @@ def heat_maps(section: FacetCharts) -> Iterator[HeatMap]:
         most=MOST_COLUMNS,
     )
     is_partial = not all(place.row in rows and place.column in columns for place in ranked)
-    for chart in section.overview.charts:
+    for chart in facet_charts.overview.charts:
         tiles = dict(zip(ranked, _tiles(chart.points, chart.definition.parity), strict=True))
         grid = [(row, [tiles.get(GridPlace(row, column)) for column in columns]) for row in rows]
         yield HeatMap(definition=chart.definition, columns=columns, rows=grid, is_partial=is_partial)

@@ -1,14 +1,14 @@
 """Blanks the groups of one facet that are too small to publish, and other figures that would give them away."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import compress
 from typing import Any, NamedTuple
 
 from biascheck.display import figure
+from biascheck.render.blanks import AGAINST_HIDDEN, HIDDEN_CHANGE, HIDDEN_RATE, TOO_FEW_PEOPLE, blanked, is_hidden
 from biascheck.results import (
-    Change,
     Check,
     Definition,
     Facet,
@@ -21,40 +21,19 @@ from biascheck.results import (
     Stratum,
 )
 from biascheck.results.headcounts import Headcounts, Telling
-from biascheck.results.voice import SMALL_GROUPS, UNKNOWN_GROUP
+from biascheck.results.voice import HIDDEN_GROUP, SMALL_GROUPS, UNKNOWN_GROUP
 
-HIDDEN_WORD = "hidden"
-HIDDEN_REFERENCE = "a hidden group"
 # A table or a plot is hidden with a metric that tells of the same people.
 ON_ERRORS, ON_SCORES, ON_SCORES_BY_LABEL = "accuracy", "mean_score", "auc"
-# Both have no value, so a layout that knows nothing of hiding still draws nothing.
-TOO_FEW_PEOPLE = Finding(value=math.nan, reading="Hidden: too few people.")
-AGAINST_HIDDEN = Finding(value=math.nan, reading="Hidden: it is set against too few people.")
-HIDDEN_CHANGE = Change(before=math.nan, value=math.nan, interval=None, p_value=None, significant=False)
-# Told from a rate that is undefined by `is`.
-HIDDEN_RATE = float("nan")
 
 
-def is_hidden(finding: Finding) -> bool:
-    return finding.reading in (TOO_FEW_PEOPLE.reading, AGAINST_HIDDEN.reading)
-
-
-def _blanked(finding: Finding, blank: Finding) -> Finding:
-    """It keeps a blank change, so that a table has the same columns whoever is hidden."""
-    return blank._replace(change=HIDDEN_CHANGE if finding.change else None)
-
-
-def without_own_few(finding: Finding, metric: str, headcounts: Headcounts, group: int, hide_under: int) -> Finding:
-    """Blanks the finding, or only its change, where that would tell of too few of the group's own people."""
+def covered_for_group(finding: Finding, metric: str, headcounts: Headcounts, group: int, hide_under: int) -> Finding:
+    """Blanks the finding, or only its change, where that would tell of too few in the group itself."""
     if headcounts.fewest(metric, "group", Telling.FIGURES, group) < hide_under:
-        return _blanked(finding, TOO_FEW_PEOPLE)
+        return blanked(finding, TOO_FEW_PEOPLE)
     if finding.change and headcounts.fewest(metric, "group", Telling.CHANGE, group) < hide_under:
         return finding._replace(change=HIDDEN_CHANGE)
     return finding
-
-
-def stratum_rate_text(rate: float) -> str:
-    return HIDDEN_WORD if rate is HIDDEN_RATE else figure(rate, "share")
 
 
 class Leaders(NamedTuple):
@@ -179,7 +158,7 @@ class FacetCover:
     @property
     def _reference(self) -> str:
         """With `--reference highest`, the name alone would tell the outcome."""
-        return HIDDEN_REFERENCE if self.has_hidden_reference else self.facet.reference
+        return HIDDEN_GROUP if self.has_hidden_reference else self.facet.reference
 
     def is_against_hidden(self, name: str) -> bool:
         if self.has_hidden_reference:
@@ -216,9 +195,7 @@ class FacetCover:
                 is_reference=False,
                 small=group.small,
                 counts=None,
-                metrics=Frozen(
-                    {metric: _blanked(finding, TOO_FEW_PEOPLE) for metric, finding in group.metrics.items()}
-                ),
+                metrics=Frozen({metric: blanked(finding, TOO_FEW_PEOPLE) for metric, finding in group.metrics.items()}),
             )
         metrics = {metric: self._covered_finding(group, self._definitions[metric]) for metric in group.metrics}
         return group._replace(
@@ -238,7 +215,7 @@ class FacetCover:
         if definition.is_to_best_group:
             return self._covered_ratio_to_best(finding, group, definition)
         name, metric = group.name, definition.id
-        finding = without_own_few(finding, metric, self.facet.headcounts, self._positions[name], self._hide_under)
+        finding = covered_for_group(finding, metric, self.facet.headcounts, self._positions[name], self._hide_under)
         if is_hidden(finding):
             return finding
         is_gap = definition.parity is not None
@@ -246,7 +223,7 @@ class FacetCover:
             finding = finding._replace(change=HIDDEN_CHANGE)
         if not (self.is_against_hidden(name) or self._tells_of_few(name, metric, "reference")):
             return finding
-        return _blanked(finding, AGAINST_HIDDEN) if is_gap else _without_comparison(finding, group, definition)
+        return blanked(finding, AGAINST_HIDDEN) if is_gap else _without_comparison(finding, group, definition)
 
     def _covered_ratio_to_best(self, finding: Finding, group: Group, definition: Definition) -> Finding:
         if not self.hidden_rivals or group.small:
@@ -256,7 +233,7 @@ class FacetCover:
         if finding.against not in self.hidden_names:
             return finding
         if finding.value != definition.parity:
-            return _blanked(finding, AGAINST_HIDDEN)
+            return blanked(finding, AGAINST_HIDDEN)
         # The group is the best off. Its interval, its test and its reading rest on the hidden runner-up.
         return Finding(value=finding.value, reading=_bare_reading(finding, group, definition), change=finding.change)
 
@@ -286,6 +263,10 @@ class FacetCover:
     @cached_property
     def _has_group_with_few_scores(self) -> bool:
         return bool((self.facet.headcounts.fewest(ON_SCORES, "group", Telling.FIGURES) < self._hide_under).any())
+
+
+# By segment, which is None for the whole data set, and by facet.
+Covers = Mapping[tuple[str | None, str | None], FacetCover]
 
 
 def _bare_reading(finding: Finding, group: Group, definition: Definition) -> str:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from biascheck import display
-from biascheck.render import charts, choosing, facet_charts, heat, hidden_groups, plots, task_charts
+from biascheck.render import blanks, charts, choosing, facet_charts, heat, plots, task_charts
 from biascheck.render.publishing import for_page
 from biascheck.render.sections import sections
 from biascheck.render.sections.answer import verdict_words
@@ -108,9 +108,9 @@ def _environment() -> Environment:
         "overall_charts": facet_charts.overall_charts,
         "ranked_checks": choosing.ranked_checks,
         "urgent_checks": choosing.urgent_checks,
-        "is_hidden": hidden_groups.is_hidden,
-        "HIDDEN_CHANGE": hidden_groups.HIDDEN_CHANGE,
-        "stratum_rate_text": hidden_groups.stratum_rate_text,
+        "is_hidden": blanks.is_hidden,
+        "HIDDEN_CHANGE": blanks.HIDDEN_CHANGE,
+        "stratum_rate_text": blanks.stratum_rate_text,
         "MOST_CHECKS": facet_charts.MOST_CHECKS,
         "stylesheet": stylesheet,
         "FEW_ROWS": FEW_ROWS,

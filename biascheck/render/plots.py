@@ -16,7 +16,7 @@ DIAGONAL = "M0 100 100 0"
 Position = tuple[float, float | None]
 
 
-class Dot(NamedTuple):
+class CalibrationDot(NamedTuple):
     across: float
     up: float
     has_few_rows: bool
@@ -28,7 +28,7 @@ class Plot(NamedTuple):
     x: Axis
     y: Axis
     paths: Mapping[str, str]
-    dots: Sequence[Dot] = ()
+    dots: Sequence[CalibrationDot] = ()
 
 
 class ScorePlots(NamedTuple):
@@ -56,20 +56,26 @@ def _is_break(position: Position) -> bool:
 
 
 def curve(x: Axis, y: Axis, points: Iterable[tuple[float, float]]) -> str:
-    return path_through((x.at(across), y.at(up) if math.isfinite(up) else None) for across, up in points)
+    return path_through(
+        (x.position_of(across), y.position_of(up) if math.isfinite(up) else None) for across, up in points
+    )
 
 
 def time_axis(segments: Sequence[Segment]) -> Axis:
     """Period number n is at the value n. Only the first and the last are labelled."""
     first = segments[0].name or ""
     last = segments[-1].name or ""
-    ticks = (Tick(at=0, label=first), Tick(at=100, label=last)) if len(segments) > 1 else (Tick(at=50, label=first),)
+    ticks = (
+        (Tick(position=0, label=first), Tick(position=100, label=last))
+        if len(segments) > 1
+        else (Tick(position=50, label=first),)
+    )
     return Axis(low=-0.5, high=len(segments) - 0.5, ticks=ticks)
 
 
 def places_in_time(segments: Sequence[Segment], rows: Sequence[Row]) -> list[float]:
     axis, order = time_axis(segments), _period_numbers(segments)
-    return [axis.at(order[row.segment]) for row in rows]
+    return [axis.position_of(order[row.segment]) for row in rows]
 
 
 def _period_numbers(segments: Sequence[Segment]) -> dict[str | None, int]:
@@ -84,7 +90,7 @@ def trail(segments: Sequence[Segment], rows: Sequence[Row], places: Sequence[flo
     for row, place, point in zip(rows, places, points, strict=True):
         if order[row.segment] != previous_index + 1:
             positions.append((place, None))
-        positions.append((place, point.strip.at if point.strip else None))
+        positions.append((place, point.strip.position if point.strip else None))
         previous_index = order[row.segment]
     return path_through(positions)
 
@@ -118,15 +124,19 @@ def score_plots(results: Results, groups: Sequence[Group], limits: Sequence[floa
 def histogram(x: Axis, y: Axis, profile: ScoreProfile | AmountProfile) -> str:
     """The outline of the bars: up or down to each bin's share (V), then across to its end (H)."""
     bins = zip(profile.shares, profile.edges[1:], strict=True)
-    steps = "".join(f"V{100 - y.at(share):.4g}H{x.at(end):g}" for share, end in bins)
-    return f"M{x.at(profile.edges[0]):g} 100{steps}V100z"
+    steps = "".join(f"V{100 - y.position_of(share):.4g}H{x.position_of(end):g}" for share, end in bins)
+    return f"M{x.position_of(profile.edges[0]):g} 100{steps}V100z"
 
 
 def _calibration(profile: ScoreProfile) -> Plot:
     points = [point for point in profile.calibration if math.isfinite(point.mean_score + point.base_rate)]
     line = curve(SHARES, SHARES, ((point.mean_score, point.base_rate) for point in points))
     dots = [
-        Dot(across=SHARES.at(point.mean_score), up=SHARES.at(point.base_rate), has_few_rows=point.rows < FEW_ROWS)
+        CalibrationDot(
+            across=SHARES.position_of(point.mean_score),
+            up=SHARES.position_of(point.base_rate),
+            has_few_rows=point.rows < FEW_ROWS,
+        )
         for point in points
     ]
     return Plot(x=SHARES, y=SHARES, paths={"diagonal": DIAGONAL, "line": line}, dots=dots)

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from biascheck.display import figure
-from biascheck.render.choosing import ranked_groups
+from biascheck.render.choosing import ranked_groups, without_mirror_image
 from biascheck.results import Facet, Group, Results
 from biascheck.results.controls import Drivers
 
@@ -31,12 +31,12 @@ class Waterfall(NamedTuple):
 
 
 def waterfalls(results: Results, facet: Facet, most: int) -> Iterator[Waterfall]:
-    """Of two groups that are each other's reference, one is enough."""
-    groups = [facet.groups[position] for position in ranked_groups(results, facet)[: most + 1]]
-    is_mirrored = len(facet.names) == 2 and not any(group.is_reference for group in groups)
-    with_drivers = [(group, group.drivers) for group in groups if group.drivers and group.drivers.columns]
-    for group, drivers in with_drivers[: 1 if is_mirrored else most]:
-        yield _waterfall(group, drivers, results.inputs.adjusts_rates)
+    # One more than `most`, as the reference has no drivers.
+    groups = (facet.groups[position] for position in ranked_groups(results, facet)[: most + 1])
+    with_drivers = [group for group in groups if group.drivers and group.drivers.columns]
+    for group in without_mirror_image(facet, with_drivers[:most]):
+        assert group.drivers
+        yield _waterfall(group, group.drivers, results.inputs.adjusts_rates)
 
 
 def _waterfall(group: Group, drivers: Drivers, is_of_rates: bool) -> Waterfall:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from biascheck.display import bare_figure, counted, figure, same, told_apart
 from biascheck.results.candidates import Candidate, ComparisonResults, Harm, Obstacle, Worst
+from biascheck.results.voice import HIDDEN_GROUP
 
 MOST_HARMS_NAMED = 5
-HIDDEN_GROUP = "a hidden group"
 # Each in a few words for a table, and as the end of a sentence.
 OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "same_for_everyone": ("same for all", "it gives everyone the same outcome"),

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 UNKNOWN_GROUP = "(unknown)"
+HIDDEN_GROUP = "a hidden group"
 SMALL_GROUPS = "(small groups)"
 # As a group's name, these mean nothing without their column.
 VAGUE_NAMES = frozenset({"true", "false", "yes", "no", "y", "n", "other", "none", "unknown", "all", "rest", "na"})

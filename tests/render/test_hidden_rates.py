@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from biascheck import audit, compare
-from biascheck.render.hidden_groups import HIDDEN_CHANGE, is_hidden
+from biascheck.render.blanks import HIDDEN_CHANGE, is_hidden
 from biascheck.render.publishing import for_page
 from tests.render.test_html import words
 

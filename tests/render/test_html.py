@@ -193,4 +193,4 @@ def test_any_numbers_fall_on_their_axis(values, one_end, other_end):
     for value in values:
         strip = axis.strip(value, interval)
         assert (strip is not None) == math.isfinite(value)
-        assert not strip or all(0 <= at <= 100 for at in (strip.at, *(strip.reach or ())))
+        assert not strip or all(0 <= at <= 100 for at in (strip.position, *(strip.reach or ())))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from biascheck import audit, compare
-from biascheck.render.hidden_groups import is_hidden
+from biascheck.render.blanks import is_hidden
 from biascheck.render.publishing import for_page
 from tests.render.test_html import words
 

@@ -17,9 +17,11 @@ from biascheck.results.voice import capitalised
 # A name takes about this much of the plot, in percent. One that would cover another is left to the dot's tooltip.
 LABEL_WIDTH, LABEL_HEIGHT = 24, 6
 LONGEST_LABEL = 32
+# Where names would overlap, the first of these keeps its own.
+KINDS = ("in-use", "best", "named", "swept")
 
 
-class Dot(NamedTuple):
+class CandidateDot(NamedTuple):
     """`kind` is in-use, best, named or swept. `across` and `down` are from 0 to 100."""
 
     across: float
@@ -44,7 +46,7 @@ class Frontier(NamedTuple):
     x_title: str
     y_title: str
     paths: dict[str, str]
-    dots: Sequence[Dot]
+    dots: Sequence[CandidateDot]
 
 
 def page(results: ComparisonResults, is_embedded: bool) -> str:
@@ -72,11 +74,13 @@ def _frontier(results: ComparisonResults) -> Frontier | None:
     y = axis_for(heights, unit, guides=least)
     drawn = [candidate for candidate in results.candidates if candidate.name in places]
     corners = sorted(places[candidate.name] for candidate in drawn if candidate.on_frontier and results.quality)
-    dots: list[Dot] = []
-    for candidate in sorted(drawn, key=lambda one: _KINDS.index(_kind(results, one))):
+    dots: list[CandidateDot] = []
+    for candidate in sorted(drawn, key=lambda one: KINDS.index(_kind(results, one))):
         gap, height = places[candidate.name]
         tooltip = f"{candidate.name}: {figure(gap)}, {figure(height, unit)} ({standing(results, candidate)})"
-        dot = Dot(x.at(gap), round(100 - y.at(height), 1), _kind(results, candidate), tooltip, label="")
+        dot = CandidateDot(
+            x.position_of(gap), round(100 - y.position_of(height), 1), _kind(results, candidate), tooltip, label=""
+        )
         has_label = dot.kind != "swept" and not any(other.label and _overlap(dot, other) for other in dots)
         dots.append(dot._replace(label=_shortened(candidate.name)) if has_label else dot)
     return Frontier(
@@ -84,13 +88,10 @@ def _frontier(results: ComparisonResults) -> Frontier | None:
         y=y,
         x_title=f"Worst {gap_noun(results)}" + (": higher is more equal" if is_ratio else ", as a size: 0 is equal"),
         y_title=QUALITY_TITLES.get(level) or capitalised(results.words.positive),
-        paths={"trail": path_through((x.at(gap), y.at(height)) for gap, height in corners)},
+        paths={"trail": path_through((x.position_of(gap), y.position_of(height)) for gap, height in corners)},
         # What is drawn last lies on top.
         dots=dots[::-1],
     )
-
-
-_KINDS = ("in-use", "best", "named", "swept")
 
 
 def _kind(results: ComparisonResults, candidate: Candidate) -> str:
@@ -101,7 +102,7 @@ def _kind(results: ComparisonResults, candidate: Candidate) -> str:
     return "swept" if candidate.is_swept else "named"
 
 
-def _overlap(one: Dot, other: Dot) -> bool:
+def _overlap(one: CandidateDot, other: CandidateDot) -> bool:
     """Whether their names would."""
     one_start, other_start = (dot.across - LABEL_WIDTH * dot.is_named_before for dot in (one, other))
     is_level = one.is_named_above == other.is_named_above and abs(one.down - other.down) < LABEL_HEIGHT

@@ -7,8 +7,8 @@ from biascheck.render.folders import cleaner, named_paths
 from biascheck.render.option_names import lines_without_option_names, notes_without_option_names
 from biascheck.render.publishing import explanation_of_hiding
 from biascheck.results import Frozen
-from biascheck.results.candidate_wording import HIDDEN_GROUP
 from biascheck.results.candidates import Candidate, ComparisonResults, Harm, Worst
+from biascheck.results.voice import HIDDEN_GROUP
 
 
 def for_page(results: ComparisonResults) -> ComparisonResults:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from biascheck.display import Unit, counted, figure, level_text, signed, span
+from biascheck.render.blanks import HIDDEN_WORD
 from biascheck.render.blocks import Block, Cell, Column, Item, Items, Paragraph, Table, bullets, word_column
-from biascheck.render.hidden_groups import HIDDEN_WORD
 from biascheck.render.sections.section import Importance, Medium, Place, Section
 from biascheck.results import Change
 from biascheck.results.candidate_wording import gap_noun, harms_text, standing

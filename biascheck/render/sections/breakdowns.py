@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from biascheck.display import counted
+from biascheck.render.blanks import stratum_rate_text
 from biascheck.render.blocks import Block, Cell, Column, Paragraph, Table
 from biascheck.render.choosing import SegmentChoice, groups_with_strata, strata_to_show
-from biascheck.render.hidden_groups import stratum_rate_text
 from biascheck.render.sections.many_groups import rates_table
 from biascheck.render.sections.section import Section, View
 from biascheck.results import Facet

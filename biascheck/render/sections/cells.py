@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from biascheck.display import digits_apart, digits_for, figure, span
+from biascheck.render.blanks import HIDDEN_CHANGE, HIDDEN_WORD, is_hidden
 from biascheck.render.blocks import Cell, Items, bullets
-from biascheck.render.hidden_groups import HIDDEN_CHANGE, HIDDEN_WORD, is_hidden
 from biascheck.render.marks import mark_of
 from biascheck.render.sections.section import View
 from biascheck.results import Definition, Finding

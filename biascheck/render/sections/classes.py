@@ -56,7 +56,7 @@ def _blocks(view: View, facet_index: int) -> Iterator[Block]:
 def _main_metrics(group: Group, view: View) -> list[Definition]:
     results = view.results
     ruled = {check.metric for check in results.gate.checks} if results.gate and view.has_room else set()
-    definitions = [definition for definition in results.definitions.values() if definition.id in group.metrics]
+    definitions = view.definitions_of(group.metrics)
     main = [definition for definition in definitions if definition.is_main or definition.id in ruled]
     return main or definitions[:MOST_METRICS]
 

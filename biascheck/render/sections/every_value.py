@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from biascheck.display import counted, figure, signed, span, told_apart
+from biascheck.render.blanks import HIDDEN_CHANGE, HIDDEN_WORD
 from biascheck.render.blocks import Block, Cell, Column, Heading, Table
-from biascheck.render.hidden_groups import HIDDEN_CHANGE, HIDDEN_WORD
 from biascheck.render.sections.cells import CLEAR, cell, reasons
 from biascheck.render.sections.section import View
 from biascheck.results import Definition, Facet, Finding, Group

@@ -88,7 +88,7 @@ def all_rows(view: View) -> Iterator[Section]:
 
 def _overall_blocks(view: View) -> Iterator[Block]:
     overall = view.results.overall
-    definitions = [definition for definition in view.results.definitions.values() if definition.id in overall]
+    definitions = view.definitions_of(overall)
     if not view.has_room:
         # Each group's rates are on the screen already.
         definitions = [definition for definition in definitions if definition.parity is not None]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from biascheck.display import counted, digits_apart, figure, plain_number
 from biascheck.errors import InputError
+from biascheck.render.blanks import HIDDEN_WORD, is_hidden
 from biascheck.render.blocks import Block, Cell, Column, Item, Items, Paragraph, Table, bullets
-from biascheck.render.hidden_groups import HIDDEN_WORD, is_hidden
 from biascheck.render.sections.section import Importance, Place, Section
 from biascheck.results import Facet, Group, Outcome, Results
 

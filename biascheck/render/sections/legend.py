@@ -27,15 +27,14 @@ def _blocks(view: View) -> Iterator[Block]:
     groups = [
         group for facet in results.facets if not view.is_pair(facet) for group in groups_with_all_metrics(facet, view)
     ]
-    definitions = [entry for entry in results.definitions.values() if groups and entry.id in groups[0].metrics]
+    definitions = view.definitions_of(groups[0].metrics) if groups else []
     # A pair's lines, and a page's matrix, have the names already.
     names_are_shown = view.medium != "terminal" or view.has_pair
     entries_by_sign: dict[str, list[str]] = {}
     for definition in definitions:
         sign, name = _sign(definition, [group.metrics[definition.id] for group in groups])
-        is_known = (names_are_shown and name == definition.plain_name) or name.lower() == definition.id.replace(
-            "_", " "
-        )
+        id_spells_the_name = name.lower() == definition.id.replace("_", " ")
+        is_known = id_spells_the_name or (names_are_shown and name == definition.plain_name)
         if not is_known:
             entries_by_sign.setdefault(sign, []).append(f"{definition.id} ({name})")
         elif definition.parity is not None:

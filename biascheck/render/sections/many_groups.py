@@ -39,7 +39,7 @@ def _is_against_itself(group: Group, definition: Definition) -> bool:
 
 
 def matrix(facet: Facet, groups: Sequence[Group], view: View) -> Iterator[Block]:
-    definitions = [entry for entry in view.results.definitions.values() if entry.id in groups[0].metrics]
+    definitions = view.definitions_of(groups[0].metrics)
     names: list[str] = []
     rows: list[list[Cell]] = []
     for definition in definitions:

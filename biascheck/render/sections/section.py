@@ -1,6 +1,6 @@
 """A part of a report, and what its maker knows about the reader."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum
 from functools import cached_property
@@ -79,6 +79,10 @@ class View:
     def main_rates(self) -> list[Definition]:
         """On a screen, the table of checks has the rules' metrics, and they would not fit here too."""
         return self.main_metrics if self.has_room else replace(self.results, gate=None).trend_metrics()
+
+    def definitions_of(self, metrics: Container[str]) -> list[Definition]:
+        """In the report's order."""
+        return [definition for definition in self.results.definitions.values() if definition.id in metrics]
 
     def is_pair(self, facet: Facet) -> bool:
         """Whether the facet is shown as two groups with a line for each metric."""

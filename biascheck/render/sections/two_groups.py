@@ -50,7 +50,9 @@ def comparison(pair: Pair, view: View) -> str:
 
 
 def rates(pair: Pair, view: View) -> Iterator[Block]:
-    definitions = [definition for definition in _definitions(pair, view) if has_value_for_each(definition)]
+    definitions = [
+        definition for definition in view.definitions_of(pair.group.metrics) if has_value_for_each(definition)
+    ]
     sizes = Line(view.results.words.people.capitalize(), "", [Cell(f"{group.rows:,}") for group in pair], "")
     names = _short_names(pair, view, LONGEST_NAME_BESIDE_RATES)
     lines = [line for definition in definitions for line in _lines(definition, pair, names, view)]
@@ -59,18 +61,14 @@ def rates(pair: Pair, view: View) -> Iterator[Block]:
 
 
 def gaps(pair: Pair, view: View) -> Iterator[Block]:
-    all_definitions = _definitions(pair, view)
+    all_definitions = view.definitions_of(pair.group.metrics)
     definitions = [definition for definition in all_definitions if not has_value_for_each(definition)]
     names = _short_names(pair, view, LONGEST_NAME_BESIDE_GAPS)
     if lines := [line for definition in definitions for line in _lines(definition, [pair.group], names, view)]:
         yield _table(f"Gaps for {names[0]}", ["Value"], lines)
-    own_values = [definition for definition in all_definitions if has_value_for_each(definition)]
-    explained = {definition.id: pair.reference.metrics[definition.id] for definition in own_values}
+    of_each_group = [definition for definition in all_definitions if has_value_for_each(definition)]
+    explained = {definition.id: pair.reference.metrics[definition.id] for definition in of_each_group}
     yield reasons([pair.group.metrics, {**pair.group.metrics, **explained}], all_definitions, view)
-
-
-def _definitions(pair: Pair, view: View) -> list[Definition]:
-    return [definition for definition in view.results.definitions.values() if definition.id in pair.group.metrics]
 
 
 def _short_names(pair: Pair, view: View, longest: int) -> tuple[str, str]:
