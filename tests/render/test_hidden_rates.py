@@ -88,7 +88,9 @@ def test_the_rows_of_unknown_facet_count_people():
 
 
 def test_a_subgroup_counts_people():
-    data = frame(A=[(1, 1)] * 950 + [(1, 0)] * 50, B=[(1, 1)] * 950 + [(1, 0, -10 - number % 8) for number in range(80)])
+    data = frame(
+        A=[(1, 1)] * 950 + [(1, 0)] * 50, B=[(1, 1)] * 950 + [(1, 0, -10 - number % 8) for number in range(80)]
+    )
     data["site"] = np.where(data.person.str.startswith("-"), "lone", "big")
     report = audit(data, "g", id="person", no_label=True, search="site", hide_under=10)
     assert report.search.subgroups[0].individuals == 8 and "is lone" not in pages(report)
