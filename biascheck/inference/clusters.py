@@ -3,14 +3,13 @@
 It is the variance with each id's rows summed before squaring, over that of single rows (Kish, 1965).
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from biascheck.arrays import Floats, Ints, distinct
 from biascheck.inference.design import doubt
-from biascheck.tallies.group_table import GroupTable
+from biascheck.inference.slopes import CellSlopes, SlopeRows, with_stratum
 from biascheck.tallies.id_sums import IdTable
 from biascheck.tallies.scopes import Scopes
 
@@ -48,38 +47,40 @@ def _for_few_ids(ids: Floats, level: float) -> Floats:
     return np.asarray(widening**2 * (freedom + 1) / freedom)
 
 
-# From a group's number and the cells of its scope, to how that group's value moves with each cell's weight.
-SlopesOf = Callable[[int, GroupTable], Floats]
+class DesignEffects:
+    """For any values whose slopes have these `rows`. Within strata, the slopes are about each stratum's own mean."""
+
+    def __init__(self, table: IdTable, scopes: Scopes, rows: SlopeRows) -> None:
+        # It loads SciPy, which most reports do without.
+        from biascheck.inference.id_moves import IdMoves
+
+        self._rows, self._groups = rows, len(scopes.of_group)
+        self._correction: Floats | float = 1
+        is_used = table.is_known("group")
+        for role, size in zip(rows.roles, rows.outcome_shape, strict=True):
+            is_used &= table.codes[role] < size
+        if rows.stratum is not None:
+            is_used &= table.is_known("stratum")
+            pools, pool = np.unique(with_stratum(table.codes["scope"], table.codes["stratum"]), return_inverse=True)
+            for_ids, for_rows = _stratum_corrections(table, pool)
+            table = table.with_sums(table.sums * np.sqrt(for_ids)[pool])
+            self._correction = for_rows[np.searchsorted(pools, rows.keys(scopes.of_group[rows.group]))]
+        self._moves = IdMoves(table.where(is_used), scopes, rows)
+
+    def of(self, slopes: CellSlopes, level: float) -> Floats:
+        by_id, fourth_powers = self._moves.summed(slopes.of_group, slopes.of_references)
+        if_all_agree = self._moves.summed(np.abs(slopes.of_group), list(map(np.abs, slopes.of_references))).squares
+        if_independent = np.bincount(self._rows.group, slopes.if_independent * self._correction, self._groups)
+        telling_ids = np.nan_to_num(by_id**2 / fourth_powers)
+        return Variances(by_id, if_independent.astype(float), if_all_agree).design_effect(
+            telling_ids, telling_ids, level
+        )
 
 
-def design_effects(table: IdTable, scopes: Scopes, slopes_of: SlopesOf, level: float, within_strata: bool) -> Floats:
-    """For any value, one group at a time. With `within_strata`, the slopes are about each stratum's own mean."""
-    figures = np.zeros((len(scopes.of_group), len(Variances._fields) + 1))
-    starts = np.searchsorted(table.codes["scope"], np.arange(len(scopes.names) + 1))
-    for scope in range(len(scopes.names)):
-        cells, groups = table.where(slice(starts[scope], starts[scope + 1])), scopes.groups_in(scope)
-        ids, id = np.unique(cells.codes["id"], return_inverse=True)
-        copies = table.copies[ids]
-        for_ids, for_rows = _stratum_corrections(cells, id, copies) if within_strata else (1.0, 1.0)
-        for group in range(groups.start, groups.stop):
-            slopes = np.nan_to_num(slopes_of(group, cells), posinf=0, neginf=0)
-            moves = slopes * cells.sums.weight * np.sqrt(for_ids)
-            squares = np.bincount(id, moves) ** 2
-            figures[group] = (
-                copies @ squares,
-                copies[id] @ (cells.sums.squared_weight * slopes**2 * for_rows),
-                copies @ np.bincount(id, np.abs(moves)) ** 2,
-                copies @ squares**2,
-            )
-    by_id, if_independent, if_all_agree, fourth_powers = figures.T
-    telling_ids = np.nan_to_num(by_id**2 / fourth_powers)
-    return Variances(by_id, if_independent, if_all_agree).design_effect(telling_ids, telling_ids, level)
-
-
-def _stratum_corrections(cells: GroupTable, id: Ints, copies: Floats) -> tuple[Floats, Floats]:
-    """n / (n − 1) for each cell's stratum, by its ids and by its rows. A stratum within one id loses nothing."""
-    stratum = cells.codes["stratum"].astype(np.int64)
+def _stratum_corrections(cells: IdTable, stratum: Ints) -> tuple[Floats, Floats]:
+    """n / (n − 1) for each stratum, by its ids and by its rows. A stratum within one id loses nothing."""
+    id, copies = cells.codes["id"], cells.copies
     stratum_of_pair, id_of_pair = np.divmod(distinct(stratum * len(copies) + id), len(copies))
     counts = np.bincount(stratum_of_pair, copies[id_of_pair]), np.bincount(stratum, cells.sums.people * copies[id])
-    for_ids, for_rows = (np.where(count >= 2, count / (count - 1), 1)[stratum] for count in counts)
+    for_ids, for_rows = (np.where(count >= 2, count / (count - 1), 1) for count in counts)
     return for_ids, for_rows

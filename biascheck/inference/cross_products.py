@@ -28,13 +28,6 @@ class Members(NamedTuple):
             return by_group.at(self.group) * is_present
         return scopes.of_others(by_group * self.pool)
 
-    def holds(self, group: int, other_groups: Ints) -> Mask:
-        """Which of these groups of its scope are on this side for one group. They may include the unknown one."""
-        if self.group is not None:
-            return np.asarray(other_groups == self.group[group])
-        assert self.pool is not None
-        return np.asarray(np.append(self.pool, False)[other_groups] & (other_groups != group))
-
 
 class _Contributions(NamedTuple):
     """A row for each unit (a group, or a scope's pool) and id, in that order. `amounts` is by feature and row."""
@@ -62,11 +55,10 @@ class CrossProducts:
     def __init__(self, table: IdTable, scopes: Scopes, features: Iterable[Floats]) -> None:
         self._scopes, self._copies, self._ids = scopes, table.copies, len(table.copies)
         is_known = table.is_known("group")
-        amounts = [feature[is_known] for feature in features]
-        self._features = len(amounts)
-        self._used = np.flatnonzero([feature.any() for feature in amounts])
         group, id = table.codes["group"][is_known], table.codes["id"][is_known]
-        self._of_groups = self._summed(group, len(scopes.of_group), id, [amounts[used] for used in self._used])
+        amounts = [feature[is_known] if feature.any() else None for feature in features]
+        self._features, self._used = len(amounts), np.flatnonzero([feature is not None for feature in amounts])
+        self._of_groups = self._summed(group, len(scopes.of_group), id, [used for used in amounts if used is not None])
         self._of_pools: dict[bytes, _Contributions] = {}
         self._products: dict[tuple[bytes, bytes], Floats] = {}
         self._products_of_terms: dict[tuple[object, object], Floats] = {}
@@ -122,10 +114,16 @@ class CrossProducts:
         id = walked.keys[row] % self._ids
         key = second_unit[pair] * self._ids + id
         match = np.minimum(np.searchsorted(sought.keys, key), len(sought.keys) - 1)
-        ones = walked.amounts.take(row, axis=1) * (self._copies[id] * (sought.keys[match] == key))
-        others = sought.amounts.take(match, axis=1)
-        products = np.array([np.bincount(pair, one * other, len(pairs)) for one in ones for other in others], float)
-        return products.T.reshape(len(pairs), len(ones), len(others))[pair_of_group]
+        in_both = np.flatnonzero(sought.keys[match] == key)
+        ones = walked.amounts.take(row[in_both], axis=1)
+        ones *= self._copies[id[in_both]]
+        others = sought.amounts.take(match[in_both], axis=1)
+        products = np.zeros((len(pairs), len(ones), len(others)))
+        starts = np.flatnonzero(np.diff(pair[in_both], prepend=-1))
+        listed_pairs = pair[in_both[starts]]
+        for one, other in np.ndindex(len(ones), len(others)):
+            products[listed_pairs, one, other] = np.add.reduceat(ones[one] * others[other], starts)
+        return products[pair_of_group]
 
 
 def _rows_listed(term: _Term) -> int:

@@ -4,7 +4,7 @@
 weights then count each id as one witness (`tallies/witnesses.py`), which is safe but wide.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from biascheck.arrays import Floats
-from biascheck.inference.clusters import SlopesOf, Variances, design_effects
+from biascheck.inference.clusters import DesignEffects, Variances
 from biascheck.inference.cross_products import CrossProducts, Members
 from biascheck.inference.influence import Influence, Part
+from biascheck.inference.slopes import CellSlopes, finite
 from biascheck.metrics.regions import CELLS, Region, cell_of, in_region
 from biascheck.tallies.facet_counts import FacetCounts
 from biascheck.tallies.id_sums import IdAmounts, IdCounts, IdTable, weight_behind
@@ -58,8 +59,8 @@ class Dependence:
         """For a value of one side, which moves with the weight of these regions of its `cells` at these slopes."""
         return NO_EFFECT
 
-    def of_cells(self, slopes_of: SlopesOf, within_strata: bool = False) -> Floats | float:
-        """The design effect of any value of the outcomes. It takes a pass for each group."""
+    def of_cells(self, slopes: Callable[[], CellSlopes]) -> Floats | float:
+        """The design effect of any value of the outcomes. Its slopes are asked for only if there are ids."""
         return 1
 
     def of_mean(self, members: Members, amount: str, error: MeanError) -> MeanError:
@@ -79,6 +80,7 @@ class _ByIds(Dependence):
     def __init__(self, counts: FacetCounts, level: float) -> None:
         self._counts, self._level = counts, level
         self._of_amounts: dict[str, CrossProducts] = {}
+        self._effects: dict[object, DesignEffects] = {}
 
     def _table(self, kind: type[IdCounts]) -> IdTable:
         table = self._counts.tables[kind]
@@ -105,7 +107,7 @@ class _ByIds(Dependence):
     def of_regions(self, members: Members, cells: Sums, slopes: Mapping[Region, Floats]) -> Effect:
         cells, products = as_single_rows(cells), self._of_confusion_cells.between(members, members)
         by_region = [np.outer(slopes[region], in_region(region)) for region in slopes]
-        by_cell = np.nan_to_num(np.sum(by_region, axis=0), posinf=0, neginf=0)
+        by_cell = finite(np.sum(by_region, axis=0))
         influence = Influence(self._of_confusion_cells, (Part(members, by_cell),))
 
         def summed_by_id(region: Region) -> Floats:
@@ -126,8 +128,11 @@ class _ByIds(Dependence):
         graininess = np.sqrt(np.sum([1 / ids_in(region) for region in slopes], axis=0))
         return Effect(effect, ids_in(whole), replace(influence, graininess=graininess))
 
-    def of_cells(self, slopes_of: SlopesOf, within_strata: bool = False) -> Floats | float:
-        return design_effects(self._table(IdCounts), self._counts.scopes, slopes_of, self._level, within_strata)
+    def of_cells(self, slopes: Callable[[], CellSlopes]) -> Floats | float:
+        by_cell = slopes()
+        if by_cell.rows.key not in self._effects:
+            self._effects[by_cell.rows.key] = DesignEffects(self._table(IdCounts), self._counts.scopes, by_cell.rows)
+        return self._effects[by_cell.rows.key].of(by_cell, self._level)
 
     def of_mean(self, members: Members, amount: str, error: MeanError) -> MeanError:
         if IdAmounts not in self._counts.tables:
@@ -144,7 +149,7 @@ class _ByIds(Dependence):
         by_group = table.with_sums(sums * copies).by_group()
         side = members.pick(by_group, self._counts.scopes)
         slopes = np.column_stack([1 / side.weight, -side["offset"] / side.weight**2])
-        influence = Influence(products, (Part(members, np.nan_to_num(slopes, posinf=0, neginf=0)),))
+        influence = Influence(products, (Part(members, finite(slopes)),))
         ids = np.round(side.weight**2 / products.between(members, members)[:, 1, 1], 9)
         # An id with many rows pulls the mean toward itself, and so hides part of its own distance from it.
         for_leverage = 1 + 2 * np.maximum(1 / ids - side.squared_weight / side.weight**2, 0)

@@ -1,5 +1,6 @@
 """Each group beside its reference within each stratum, for the metrics that compare like with like."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from biascheck.arrays import Floats, Ints, Mask
 from biascheck.inference.design import with_rows_of
 from biascheck.inference.paired import Covariances
+from biascheck.inference.slopes import CellSlopes, SlopeRows, finite
 from biascheck.metrics.comparison import Comparison
-from biascheck.tallies.group_table import GroupTable
 from biascheck.tallies.sums import Sums
 
 NO_COMPARISON = "no stratum holds both outcomes, and both {group} and {reference}"
@@ -16,7 +17,6 @@ NO_COMPARISON = "no stratum holds both outcomes, and both {group} and {reference
 PSEUDO_ROWS = 1.0
 # The axes of the sums by two models' predictions, after that of the rows.
 NEW_AXIS, OLD_AXIS = 1, 2
-NO_ROW = -1
 
 
 class Strata(NamedTuple):
@@ -108,23 +108,23 @@ class Slopes(NamedTuple):
 
 def design_effect(strata: Strata, slopes: Slopes, *roles: str) -> Floats | float:
     """What rows that belong together do to the variance of a value with these slopes, by row and by these roles."""
-    comparison = strata.comparison
-    starts = np.searchsorted(strata.group_of_row, np.arange(len(comparison) + 1))
+    return strata.comparison.dependence.of_cells(partial(_by_cell, strata, slopes, roles))
 
-    def slopes_of(group: int, cells: GroupTable) -> Floats:
-        rows = np.arange(starts[group], starts[group + 1])
-        row_of_stratum = np.full(cells.sizes["stratum"] + 1, NO_ROW)
-        row_of_stratum[strata.stratum_of_row[rows]] = rows
-        row = row_of_stratum[cells.codes["stratum"]]
-        is_used = np.all([row != NO_ROW, *map(cells.is_known, roles)], axis=0)
-        by_cell = np.zeros(len(cells))
-        for side, of_side in zip((comparison.group, comparison.reference), slopes, strict=True):
-            assert side.members
-            chosen = np.flatnonzero(is_used & side.members.holds(group, cells.codes["group"]))
-            by_cell[chosen] = of_side[row[chosen], *(cells.codes[role][chosen] for role in roles)]
-        return by_cell
 
-    return comparison.dependence.of_cells(slopes_of, within_strata=True)
+def _by_cell(strata: Strata, slopes: Slopes, roles: tuple[str, ...]) -> CellSlopes:
+    of_group, of_reference = map(finite, slopes)
+    partner = strata.comparison.partner
+    rows = SlopeRows(
+        group=strata.group_of_row,
+        stratum=strata.stratum_of_row,
+        roles=roles,
+        outcome_shape=of_group.shape[1:],
+        partners=None if partner is None else [partner],
+    )
+    variances = strata.group.squared_weight * of_group**2 + strata.reference.squared_weight * of_reference**2
+    return CellSlopes(
+        rows, of_group, [of_reference], if_independent=variances.sum(axis=tuple(range(1, variances.ndim)))
+    )
 
 
 def covariances_within(joint: Strata, after: Slopes, before: Slopes) -> Covariances:

@@ -14,11 +14,11 @@ from biascheck.arrays import Floats, Ints
 from biascheck.columns.rows import UNKNOWN
 from biascheck.inference.design import with_rows_of
 from biascheck.inference.paired import Covariances
+from biascheck.inference.slopes import CellSlopes, SlopeRows, finite
 from biascheck.metrics.comparison import Comparison, Side
 from biascheck.metrics.metric import CovariancesOf, Formula
 from biascheck.metrics.regions import CELLS, OUTCOME_CODES
 from biascheck.results.values import THE_REST
-from biascheck.tallies.group_table import GroupTable
 from biascheck.tallies.sums import Sums
 
 # Added to each joint cell, as Bonett and Price (2012) do, so that no disagreement in few rows is not certainty.
@@ -27,6 +27,8 @@ NUDGE = 1e-5
 # The axes of the joint counts, after the group's.
 LABEL_AXIS, NEW_AXIS, OLD_AXIS = 1, 2, 3
 JOINT_AXES = (LABEL_AXIS, NEW_AXIS, OLD_AXIS)
+JOINT_ROLES = ("label", "prediction", "versus")
+JOINT_SHAPE = (OUTCOME_CODES,) * len(JOINT_AXES)
 
 
 class _Influence(NamedTuple):
@@ -40,21 +42,34 @@ class _Influence(NamedTuple):
 def by_confusion_cells(formula: Formula, new: Comparison, old: Comparison) -> Covariances:
     after = _influences(formula, model=new, new=new, other_model_axis=OLD_AXIS)
     before = _influences(formula, model=old, new=new, other_model_axis=NEW_AXIS)
-    effect = new.dependence.of_cells(partial(_slopes_of_change, after, before))
+    effect = new.dependence.of_cells(partial(_slopes_of_change, new, old, after, before))
     pairs = (after, after), (before, before), (after, before)
     return Covariances(*(_covariance(first, second) * effect for first, second in pairs))
 
 
-def _slopes_of_change(after: list[_Influence], before: list[_Influence], group: int, cells: GroupTable) -> Floats:
-    place = tuple(cells.codes[axis] for axis in ("label", "prediction", "versus"))
-
-    def slopes(side: _Influence) -> Floats:
-        by_joint_cell = np.broadcast_to(side.slopes[group], [OUTCOME_CODES] * len(JOINT_AXES))
-        is_other_group = cells.is_known("group") & (cells.codes["group"] != group)
-        is_member = is_other_group if side.whose[group] == THE_REST else cells.codes["group"] == side.whose[group]
-        return np.where(is_member, by_joint_cell[place], 0)
-
-    return np.asarray(sum(map(slopes, after)) - sum(map(slopes, before)))
+def _slopes_of_change(
+    new: Comparison, old: Comparison, after: list[_Influence], before: list[_Influence]
+) -> CellSlopes:
+    (group_after, reference_after), (group_before, reference_before) = after, before
+    joint = new.once(_joint_counts)
+    of_group = finite(group_after.slopes - group_before.slopes)
+    # The two models may set a group against different references.
+    is_same = np.expand_dims(reference_after.whose == reference_before.whose, JOINT_AXES)
+    of_new_reference = finite(reference_after.slopes - np.where(is_same, reference_before.slopes, 0))
+    of_old_reference = finite(np.where(is_same, 0, -reference_before.slopes))
+    variances = (
+        joint.squared_weight * of_group**2
+        + new.of_reference(joint).squared_weight * of_new_reference**2
+        + old.of_reference(joint).squared_weight * of_old_reference**2
+    )
+    partners = None if new.partner is None else [reference_after.whose, reference_before.whose]
+    references = [of_new_reference, np.broadcast_to(of_old_reference, of_new_reference.shape)]
+    return CellSlopes(
+        rows=SlopeRows(np.arange(len(new)), None, JOINT_ROLES, JOINT_SHAPE, partners),
+        of_group=of_group,
+        of_references=references if partners else [of_new_reference],
+        if_independent=variances.sum(axis=JOINT_AXES),
+    )
 
 
 def least_sure_of(*formulas: Formula) -> CovariancesOf:
@@ -89,16 +104,20 @@ def _influences(formula: Formula, model: Comparison, new: Comparison, other_mode
     ]
 
 
+def _joint_counts(new: Comparison) -> Sums:
+    return new.dependence.rows(new.counts.outcomes.by_group(*JOINT_ROLES))
+
+
 def _smoothed_sides(model: Comparison, new: Comparison, other_model_axis: int) -> list[tuple[Sums, Floats]]:
     """For the groups and for their references: this model's confusion cells, and the joint cells' squared weights."""
-    joint = new.dependence.rows(new.counts.outcomes.by_group("label", "prediction", "versus"))
+    joint = new.once(_joint_counts)
     sides = [_smoothed(side, joint, "label" in model.method.inputs) for side in (model.group, model.reference)]
     return [(side.total(other_model_axis).reshaped(len(model), CELLS), side.squared_weight) for side in sides]
 
 
 def _smoothed(side: Side, by_group: Sums, has_labels: bool) -> Sums:
     """Each pair of predictions gets one pseudo-row of average weight, shared between the labels if there are any."""
-    pseudo_rows = np.zeros([OUTCOME_CODES] * len(JOINT_AXES))
+    pseudo_rows = np.zeros(JOINT_SHAPE)
     if has_labels:
         pseudo_rows[:UNKNOWN, :UNKNOWN, :UNKNOWN] = PSEUDO_ROWS
     else:

@@ -25,7 +25,8 @@ ALL_ROWS_NAME = "all rows"
 class FacetCounts:
     """`names` and `parts` have an entry for each group of each scope. `parts` holds the values of its `columns`.
 
-    Each table has the axes `group` and `scope`, and its cells are in the order of their scopes.
+    Each table has the axes `group` and `scope`, and its cells are in the order of their scopes. In the table of
+    `IdCounts`, each id lies in one scope.
     """
 
     facet: str
@@ -123,7 +124,10 @@ class FacetCounts:
         # Most cells now differ only in which other class they have, and every metric would add them up again.
         outcomes = counts.outcomes.merged("scope", "group", "stratum", *OUTCOMES)
         outcomes = outcomes.with_axis("label_class", outcomes.codes["label"], len(TWO_CLASSES))
-        return replace(counts, tables={**counts.tables, OutcomeCounts: outcomes}, classes=TWO_CLASSES)
+        tables: dict[StatisticType, GroupTable] = {**counts.tables, OutcomeCounts: outcomes}
+        if isinstance(ids := tables.get(IdCounts), IdTable):
+            tables[IdCounts] = ids.condensed(within="scope", axes=("group", "stratum", *OUTCOMES))
+        return replace(counts, tables=tables, classes=TWO_CLASSES)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,7 +147,8 @@ class FacetTables:
         for kind, table in self.tables.items():
             table = _cells_for(table, by_segment=False)
             table = as_witnesses(table, self.copies) if self.copies > 1 else table
-            tables[kind] = table.with_axis("scope", np.zeros(len(table), np.int8), 1)
+            table = table.with_axis("scope", np.zeros(len(table), np.int8), 1)
+            tables[kind] = _condensed(table, within="scope") if kind is IdCounts else table
         return self._counts(np.arange(groups), Scopes.single(None, groups), tables)
 
     def by_segment(self) -> FacetCounts:
@@ -151,7 +156,7 @@ class FacetTables:
         pairs = self._pairs
         tables = {}
         for kind, table in self.tables.items():
-            table = _cells_for(table, by_segment=True)
+            table = _condensed(table, within="segment") if kind is IdCounts else _cells_for(table, by_segment=True)
             in_order = np.argsort(table.codes["segment"], kind="stable")[: np.count_nonzero(table.is_known("segment"))]
             table = table.where(in_order)
             group = np.where(table.is_known("group"), np.searchsorted(pairs, self._pair_code(table)), len(pairs))
@@ -194,6 +199,12 @@ class FacetTables:
 def _cells_for(table: GroupTable, by_segment: bool) -> GroupTable:
     """A statistic that does not add up over segments has cells for the whole beside those for the segments."""
     return table.where(table.codes["is_for_segment"] == by_segment) if "is_for_segment" in table.codes else table
+
+
+def _condensed(ids: GroupTable, within: str) -> IdTable:
+    """No figure follows an id from one scope to another, or asks for its segment within the whole data set."""
+    assert isinstance(ids, IdTable)
+    return ids.condensed(within, axes=[axis for axis in ids.codes if axis not in ("id", "scope", "segment")])
 
 
 def people_by_group(table: GroupTable) -> Floats:

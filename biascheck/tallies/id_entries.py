@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from biascheck.arrays import Floats, Ints
-from biascheck.columns.ids import BLANK, Hashes, scrambled
+from biascheck.columns.ids import BLANK, Hashes
+from biascheck.tallies.alike_ids import alike_ids
 
 SHARDS = 32
 # A shard's new entries are merged with its old ones once they are this share of them, and this many.
@@ -92,15 +93,11 @@ def _patterns_in(entries: Entries) -> Patterns:
     is_first = is_blank | (entries.ids != np.append(BLANK, entries.ids)[:-1])
     id_number = np.cumsum(is_first) - 1
 
-    fingerprints = scrambled(entries.cells.astype(np.uint64) + np.uint64(1))
-    for values in sums:
-        fingerprints = scrambled(fingerprints ^ values.view(np.uint64))
-    of_ids = np.add.reduceat(fingerprints, np.flatnonzero(is_first))
-    _, examples, pattern_of_id = np.unique(of_ids, return_index=True, return_inverse=True)
-    kept = np.flatnonzero(examples[pattern_of_id[id_number]] == id_number)
+    alike = alike_ids(int(is_first.sum()), id_number, entries.cells, sums)
+    kept = np.flatnonzero(alike.is_example(id_number))
     return Patterns(
-        pattern=pattern_of_id[id_number[kept]],
+        pattern=alike.pattern_of_id[id_number[kept]],
         cells=entries.cells[kept],
         sums=sums[:, kept],
-        copies=np.bincount(pattern_of_id, people[is_first]).astype(float),
+        copies=np.bincount(alike.pattern_of_id, people[is_first]).astype(float),
     )

@@ -13,6 +13,7 @@ from biascheck.columns.resolved import ResolvedValues
 from biascheck.columns.roles import Columns
 from biascheck.columns.rows import Rows
 from biascheck.sources.buffers import text_array
+from biascheck.tallies.alike_ids import alike_ids
 from biascheck.tallies.group_table import GroupTable
 from biascheck.tallies.id_entries import Entries, IdEntries
 from biascheck.tallies.outcome_counts import OutcomeCounts
@@ -25,6 +26,20 @@ class IdTable(GroupTable):
     """The cells have the axis `id`. Ids with the same sums are listed once: id `i` stands for `copies[i]` of them."""
 
     copies: Floats
+
+    def condensed(self, within: str, axes: Sequence[str]) -> "IdTable":
+        """With only these axes, and in the order of `within`. An id counts anew for each value of that axis.
+
+        Most ids are then alike, so that all later work on the table is many times quicker.
+        """
+        cells = self.merged(within, "id", *axes)
+        is_first = (np.diff(cells.codes["id"], prepend=-1) != 0) | (np.diff(cells.codes[within], prepend=-1) != 0)
+        new_id, copies = np.cumsum(is_first) - 1, self.copies[cells.codes["id"][is_first]]
+        keys = [Coded(cells.codes[axis], range(cells.sizes[axis] + 1)) for axis in (within, *axes)]
+        alike = alike_ids(len(copies), new_id, combine(keys, len(cells))[0], cells.sums.stacked)
+        cells = cells.with_axis("id", alike.pattern_of_id[new_id], len(alike.examples))
+        kept = cells.where(np.flatnonzero(alike.is_example(new_id)))
+        return IdTable(kept.codes, kept.sizes, kept.sums, np.bincount(alike.pattern_of_id, copies).astype(float))
 
 
 def weight_behind(amount: str) -> str:
