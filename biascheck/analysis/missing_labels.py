@@ -38,7 +38,7 @@ class MissingLabels:
         people, lacking = self.excess.people, self.excess.lacking
         pooled, others = lacking.sum(axis=0) / people.sum(axis=0), people.sum(axis=0) - people
         variance = pooled * (1 - pooled) * (1 / people + 1 / others) * self._facet.comparison.rows_per_witness[:, None]
-        return np.nan_to_num(self._facet.method.level * np.sqrt(variance), nan=np.inf)
+        return np.asarray(np.nan_to_num(self._facet.method.level * np.sqrt(variance), nan=np.inf))
 
     @property
     def suspect_people(self) -> Floats:
