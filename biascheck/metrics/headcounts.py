@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats
+from biascheck.arrays import Floats, quietly
 from biascheck.columns.rows import NEGATIVE, POSITIVE
 from biascheck.metrics import rates
 from biascheck.metrics.catalogue import CATALOGUE
@@ -45,6 +45,7 @@ def headcounts_in(comparison: Comparison, scope: int) -> Headcounts:
     return headcounts(comparison)._replace(groups=comparison.scopes.groups_in(scope), unknown=unknown)
 
 
+@quietly
 def _headcounts(comparison: Comparison) -> Headcounts:
     parts = [*_of_columns(comparison), *_of_errors(comparison), *_of_scores_by_label(comparison)]
     people = Sums.of({"people": np.hstack([part.people for part in parts])})
