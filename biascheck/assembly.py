@@ -1,8 +1,6 @@
 """From the counts to the results: measures, judges, summarises, and puts it all together."""
 
-from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from biascheck.analysis.facets import analyse
 from biascheck.analysis.segments import as_segments, overall_metrics
@@ -13,12 +11,12 @@ from biascheck.metrics.readings import definition
 from biascheck.notes import notes
 from biascheck.notes.inputs import describe
 from biascheck.plan import Plan
-from biascheck.results import Definition, Frozen, Results, Search
+from biascheck.reading import Reading
+from biascheck.results import Definition, Frozen, Results
 from biascheck.summary import summarise
 from biascheck.summary.caveat import caveat
 from biascheck.summary.like_with_like import reversal_notes
 from biascheck.summary.situation import Situation
-from biascheck.tallies.scan import Tally
 from biascheck.version import VERSION
 
 USUAL_HIDE_UNDER = 3
@@ -26,23 +24,11 @@ USUAL_HIDE_UNDER = 3
 SMALLEST_REAL_DATA_SET = 20
 
 
-class Reading(NamedTuple):
-    """All that was learnt while the source was open. `outcome_options` would name outcomes that were not found."""
-
-    source_name: str
-    tally: Tally
-    search: Search | None
-    notes: Sequence[str]
-    outcome_options: str
-
-
-def assemble(plan: Plan, reading: Reading, baseline: Baseline | None) -> Results:
-    tally, shown = reading.tally, plan.presentation
+def assemble(reading: Reading, baseline: Baseline | None) -> Results:
+    plan, tally, shown = reading.plan, reading.tally, reading.plan.presentation
     whole, segments = analyse(tally, plan)
-    inputs, hide_under = (
-        describe(tally, plan, whole, reading.source_name),
-        hide_under_for(shown.hide_under, tally.values.rows),
-    )
+    inputs = describe(tally, plan, whole, reading.source_name)
+    hide_under = hide_under_for(shown.hide_under, tally.values.rows)
     gate, gate_notes = judge(plan.gate, baseline, whole, segments, inputs)
     situation = Situation(plan, whole, segments, gate, reading.search, hide_under, inputs.rows_without_count)
     reversals = [note for facet in whole.facets for note in reversal_notes(facet)]
@@ -53,7 +39,8 @@ def assemble(plan: Plan, reading: Reading, baseline: Baseline | None) -> Results
         version=VERSION,
         inputs=inputs,
         settings=Frozen(shown.settings),
-        command=shown.command,
+        command=shown.invocation.command,
+        short_command=shown.invocation.short_command,
         notes=tuple(dict.fromkeys([*reversals, *notes(tally, plan, whole), *reading.notes, *gate_notes])),
         definitions=_definitions(plan),
         rows=all_rows.rows,

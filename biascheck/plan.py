@@ -8,12 +8,15 @@ from typing import Literal, NamedTuple
 from biascheck.columns.lookalikes import Lookalike
 from biascheck.columns.roles import Columns
 from biascheck.inference.design import Weighted
+from biascheck.messages import command_line
 from biascheck.metrics.amounts import UNSIGNED
 from biascheck.metrics.catalogue import require_inputs
 from biascheck.metrics.method import Method
 from biascheck.metrics.metric import Metric
+from biascheck.settings import Settings
 from biascheck.settings.rules import Rule, Waiver
 from biascheck.settings.values import Reference, Renaming
+from biascheck.sources import as_paths
 from biascheck.tallies.amount_histogram import AmountHistogram
 from biascheck.tallies.amount_sums import AmountSums, AmountTable
 from biascheck.tallies.control_rows import ControlRows
@@ -44,12 +47,26 @@ class GatePolicy(NamedTuple):
     renamings: tuple[Renaming, ...]
 
 
+class Invocation(NamedTuple):
+    """The command line that repeats a run. The short one, if any, names the config file in place of what that says."""
+
+    command: str = ""
+    short_command: str = ""
+
+    @classmethod
+    def of(cls, name: str, data: object, settings: Settings) -> "Invocation":
+        start = command_line(["biascheck", name, *(as_paths(data) or ["DATA"])])
+        return cls(
+            f"{start} {settings.arguments()}", f"{start} {settings.short_arguments()}" if settings.config else ""
+        )
+
+
 class Presentation(NamedTuple):
     """What a report says of itself, and how much it shows. None leaves the choice to the data."""
 
     title: str | None
     about: Mapping[str, str]
-    command: str
+    invocation: Invocation
     settings: Mapping[str, object]
     config: Path | None
     detail: Literal["brief", "usual", "full"]

@@ -1,6 +1,7 @@
 """Turns the settings into a plan, and refuses those that cannot work before any row is counted."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from biascheck.columns.choosing import choose_columns
 from biascheck.columns.column_names import fitted_to
@@ -17,13 +18,13 @@ from biascheck.metrics.adjusted import ADJUSTED_GAP
 from biascheck.metrics.amounts import UNSIGNED
 from biascheck.metrics.method import Method
 from biascheck.metrics.metric import Metric
-from biascheck.plan import GatePolicy, MetricChoice, Plan, Presentation
+from biascheck.plan import GatePolicy, Invocation, MetricChoice, Plan, Presentation
 from biascheck.render import format_for
 from biascheck.results.voice import Voice
 from biascheck.settings import NO_FACET, Settings
 from biascheck.settings.rules import Rule
 from biascheck.settings.values import Reference
-from biascheck.sources.source import Source
+from biascheck.sources.source import Progress, Source
 from biascheck.spelling import name_key
 
 
@@ -46,8 +47,15 @@ def check_settings(settings: Settings) -> None:
     check_outputs(settings.output, [])
 
 
-def make_plan(source: Source, settings: Settings, command: str) -> Plan:
-    """`command` is the command line that repeats the audit."""
+def protected_files(source: Source, settings: Settings) -> tuple[Path, ...]:
+    """The files that no output may replace. Refuses an output that would."""
+    protected = tuple(path.absolute() for path in (*source.paths, settings.baseline) if path)
+    check_outputs(settings.output, protected)
+    return protected
+
+
+def make_plan(source: Source, settings: Settings, invocation: Invocation, on_matched: Progress | None = None) -> Plan:
+    """`on_matched` hears of the rows that the flip test matches."""
     settings = fitted_to(source.columns, settings)
     if not source.is_local:
         _refuse_on_spark(settings)
@@ -60,7 +68,7 @@ def make_plan(source: Source, settings: Settings, command: str) -> Plan:
         refuse_labels_for_a_model(rules, columns.score, overlooked and overlooked.column)
     return Plan(
         columns=columns,
-        method=_method(columns, settings, inputs),
+        method=_method(columns, settings, inputs, on_matched),
         metrics=_choose_metrics(settings, rules, inputs, source.is_local),
         references=_references(settings.reference, list(columns.facets), inputs),
         gate=GatePolicy(
@@ -75,7 +83,7 @@ def make_plan(source: Source, settings: Settings, command: str) -> Plan:
         presentation=Presentation(
             title=settings.title,
             about=dict(settings.about),
-            command=command,
+            invocation=invocation,
             settings=settings.stored(),
             config=settings.config,
             detail="brief" if settings.brief else "full" if settings.full else "usual",
@@ -132,7 +140,7 @@ def _inputs_for_adjusting(columns: Columns, is_local: bool) -> frozenset[str]:
     return frozenset(name for name, present in has.items() if present)
 
 
-def _method(columns: Columns, settings: Settings, inputs: frozenset[str]) -> Method:
+def _method(columns: Columns, settings: Settings, inputs: frozenset[str], on_matched: Progress | None) -> Method:
     return Method(
         inputs=inputs,
         design=Weighted() if columns.weight else Design(),
@@ -144,6 +152,7 @@ def _method(columns: Columns, settings: Settings, inputs: frozenset[str]) -> Met
         low_scores_are_positive=columns.low_scores_are_positive,
         is_whole_population=settings.whole_population,
         has_second_model="versus" in columns.keys or "versus" in columns.amounts,
+        on_matched=on_matched,
     )
 
 

@@ -1,5 +1,6 @@
 """The manual's examples run, and its generated pages and samples are current."""
 
+import doctest
 import json
 import re
 import runpy
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+import biascheck.api
+import biascheck.comparing
 from biascheck.settings import parse_layer
 from tests.support import ROOT, SAMPLES, command
 
@@ -59,6 +62,12 @@ def test_python_examples_run(page, samples):
         assert "biascheck" in names
         for name in [name for name in names if name.startswith("test_")]:
             names[name]()
+
+
+@pytest.mark.parametrize("module", [biascheck.api, biascheck.comparing], ids=lambda module: module.__name__)
+def test_docstring_examples_are_true(module, samples):
+    outcome = doctest.testmod(module)
+    assert outcome.attempted and not outcome.failed
 
 
 def test_the_worked_example_adds_a_metric_in_two_files():

@@ -77,16 +77,16 @@ class Measured:
         return change.mapped(lambda moved: np.clip(moved, -reach, reach))
 
     def finding(self, group: int) -> Finding:
-        return finding(self.values, group)
+        return finding(self.as_results, group)
 
     def statement(self, group: int) -> str:
         """The finding's facts alone, with no full stop."""
-        return statement(self.values, group)
+        return statement(self.as_results, group)
 
     @cached_property
     @quietly
-    def values(self) -> MetricValues:
-        """All of it as plain data, for the results."""
+    def as_results(self) -> MetricValues:
+        """All of it, as plain data."""
         metric, estimate, method = self.metric, self.estimate, self.comparison.method
         group_side, reference_side = estimate.sides or (np.nan, np.nan)
         figures = records(

@@ -62,7 +62,9 @@ def _split_for_classes(metrics: Sequence[Metric]) -> tuple[list[Metric], list[Me
 
 def _as_segments(analysis: Analysis, metrics: Sequence[Metric]) -> list[Segment]:
     overall = analysis.overall
-    overall_values = {metric.id: overall.measured(metric).values for metric in overall_metrics(metrics, overall.method)}
+    overall_values = {
+        metric.id: overall.measured(metric).as_results for metric in overall_metrics(metrics, overall.method)
+    }
     by_group = [metric for metric in metrics if not metric.is_overall]
     facets_by_scope = zip(*(_in_each_scope(facet, by_group) for facet in analysis.facets), strict=True)
     return [
@@ -112,7 +114,7 @@ def _values(facet: FacetAnalysis, metrics: Sequence[Metric]) -> FacetValues:
         names=comparison.names,
         is_reference=comparison.is_reference,
         is_small=comparison.is_small,
-        metrics={metric.id: facet.measured(metric).values for metric in metrics},
+        metrics={metric.id: facet.measured(metric).as_results for metric in metrics},
         confusion=confusion_counts(comparison),
         decisions=group_decisions(comparison),
         strata=stratum_rates(comparison),

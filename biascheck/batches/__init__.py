@@ -6,13 +6,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from biascheck.api import check_settings
 from biascheck.batches.auditing import audit_all
 from biascheck.batches.folder import INDEX, ReportFolder, report_names
 from biascheck.batches.reasons import public_reason
 from biascheck.errors import InputError
 from biascheck.exit_codes import BAD_INPUT, INTERRUPTED
 from biascheck.files import make_folder, write_whole
+from biascheck.planning import check_settings
 from biascheck.render import format_for
 from biascheck.render.batch import render
 from biascheck.results.batch import Batch, BatchEntry

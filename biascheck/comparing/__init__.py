@@ -6,21 +6,20 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from biascheck.api import protected_files
 from biascheck.columns.roles import SWEPT_SCORE
 from biascheck.comparing.assembly import assemble
 from biascheck.comparing.model_comparison import ModelComparison
 from biascheck.comparing.planning import plan_comparison, with_model_in_use
 from biascheck.display import plain_number
 from biascheck.errors import InputError
-from biascheck.messages import command_line
-from biascheck.planning import check_settings
+from biascheck.plan import Invocation
+from biascheck.planning import check_settings, protected_files
 from biascheck.render import format_for
 from biascheck.render.candidates import FORMATS, NO_JUNIT
 from biascheck.results.candidates import Candidate
 from biascheck.settings import Settings
 from biascheck.settings.comparing import comparison_settings
-from biascheck.sources import as_paths, open_source
+from biascheck.sources import open_source
 from biascheck.sources.source import Progress
 from biascheck.tallies.amount_sums import AmountSums
 from biascheck.tallies.candidate_amounts import CandidateAmounts
@@ -65,11 +64,10 @@ def run_comparison(data: Any, settings: Settings, progress: Progress | None = No
     check_settings(settings)
     if not {settings.format, *map(format_for, settings.output)} <= set(FORMATS):
         raise InputError(NO_JUNIT)
-    start = command_line(["biascheck", "compare", *(as_paths(data) or ["DATA"])])
     with open_source(data, settings) as source:
         source.progress = progress
         protected = protected_files(source, settings)
-        plan = plan_comparison(source, settings, command=f"{start} {settings.arguments()}")
+        plan = plan_comparison(source, settings, Invocation.of("compare", data, settings))
         columns, sweep, swept = plan.audit.columns, None, []
         if settings.sweep:
             from biascheck.comparing.sweep import choose_cutoffs

@@ -55,7 +55,7 @@ def assemble(
         source=source_name,
         lines=remarks.input_lines(tally, audit, of_model_in_use, source_name),
         settings=Frozen(shown.settings),
-        command=shown.command,
+        command=shown.invocation.command,
         rows=rows,
         gaps=tuple(definition(gap, method.adverse, False, method.voice) for gap in criteria.gaps),
         quality=QUALITIES[audit.columns.task] if criteria.quality else None,

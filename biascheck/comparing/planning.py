@@ -17,7 +17,7 @@ from biascheck.metrics.impact import ADVERSE_RATIO, IMPACT_RATIO
 from biascheck.metrics.method import Method
 from biascheck.metrics.metric import Metric
 from biascheck.metrics.rates import ACCURACY_RATE, SELECTION_RATE
-from biascheck.plan import Plan
+from biascheck.plan import Invocation, Plan
 from biascheck.planning import make_plan
 from biascheck.settings import Settings
 from biascheck.settings.values import COMPARE, Threshold
@@ -66,14 +66,14 @@ def with_model_in_use(settings: Settings) -> Settings:
     return settings.changed(models=models, prediction=None, score=None, threshold=None)
 
 
-def plan_comparison(source: Source, settings: Settings, command: str) -> ComparisonPlan:
+def plan_comparison(source: Source, settings: Settings, invocation: Invocation) -> ComparisonPlan:
     in_use, *others = (_model_key(source, model) for model in settings.models)
     keys = {f"candidate {number}": key for number, key in enumerate(others, start=1)}
     swept = {SWEPT_SCORE: _swept_key(source, settings.sweep, [in_use, *others])} if settings.sweep else {}
     if in_use.cut:
-        plan = make_plan(source, settings.changed(score=in_use.column, threshold=in_use.cut), command)
+        plan = make_plan(source, settings.changed(score=in_use.column, threshold=in_use.cut), invocation)
     else:
-        plan = make_plan(source, settings.changed(prediction=in_use.column), command)
+        plan = make_plan(source, settings.changed(prediction=in_use.column), invocation)
     columns = _with_candidates(source, replace(plan.columns, candidates=tuple(keys)), keys | swept)
     if not source.is_local and (swept or any(isinstance(key.cut, Threshold) and key.cut.position for key in others)):
         raise InputError("Spark cannot run --sweep or a percentile. Give each cut-off as a number, with --model.")

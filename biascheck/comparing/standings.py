@@ -156,7 +156,7 @@ class Standings:
         lineup, metric = self._blocks[block]
         group = candidate * len(lineup.counts.names) + column - int(self._starts[block])
         measured = lineup.analysis.measured(metric)
-        finding, figures, names = measured.finding(group), measured.values.figures[group], measured.comparison.names
+        finding, figures, names = measured.finding(group), measured.as_results.figures[group], measured.comparison.names
         return Worst(
             facet=lineup.counts.facet,
             group=names.names[group],

@@ -9,6 +9,7 @@ import pyarrow as pa
 from biascheck.analysis.facets import analyse
 from biascheck.arrays import quietly
 from biascheck.metrics import CATALOGUE
+from biascheck.plan import Invocation
 from biascheck.planning import make_plan
 from biascheck.settings.config import python_settings
 from biascheck.sources import open_source
@@ -81,7 +82,7 @@ def _by_trial(table, **options):
     """The facet's analysis in each trial, without the wording and the summary that a report would add."""
     settings = python_settings("sex", None, {"by": "trial", **options})
     with open_source(table, settings) as source:
-        plan = make_plan(source, settings, command="")
+        plan = make_plan(source, settings, Invocation())
         counted = tally(source, plan.columns, plan.statistics)
     return analyse(counted, plan.narrowed(counted))[1].facets[0]
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 from biascheck.analysis.facets import Analysis, analyse
 from biascheck.gate import judge, read_baseline
 from biascheck.notes.inputs import describe
+from biascheck.plan import Invocation
 from biascheck.planning import make_plan
 from biascheck.settings.config import python_settings
 from biascheck.sources import open_source
@@ -23,7 +24,7 @@ class Trials:
         trial = np.repeat(np.arange(len(samples)), [len(sample["group"]) for sample in samples])
         self._table, self._options = pa.table(columns | {"trial": trial}), options
         with open_source(self._table, self._settings()) as source:
-            plan = make_plan(source, self._settings(), command="")
+            plan = make_plan(source, self._settings(), Invocation())
             counted = tally(source, plan.columns, plan.statistics)
         self.plan = plan.narrowed(counted)
         whole, self._analysis = analyse(counted, self.plan)
@@ -48,7 +49,7 @@ class Trials:
         """A function from one trial's analysis to its gate."""
         settings = self._settings(**gate_options)
         with open_source(self._table, settings) as source:
-            policy = make_plan(source, settings, command="").gate
+            policy = make_plan(source, settings, Invocation()).gate
         baseline = read_baseline(policy)
         return lambda analysis: judge(policy, baseline, analysis, None, self._inputs)[0]
 
