@@ -12,9 +12,8 @@ from biascheck.columns.roles import Columns, Key
 from biascheck.display import plain_number
 from biascheck.errors import InputError
 from biascheck.messages import command_line, quoted
-from biascheck.settings.names import words_of
 from biascheck.settings.values import Threshold
-from biascheck.settings.vocabulary import COUNT
+from biascheck.settings.vocabulary import suggests_a_total
 from biascheck.sources.source import Source
 from biascheck.spelling import as_number, tidy
 
@@ -28,8 +27,6 @@ COUNTS_FOR_COMPARE = (
     "decisions with its number of people in --count."
 )
 ROWS_EXAMINED = 5_000
-# Beside the words for any count, these name all those of whom some were chosen.
-TOTAL = ("total", "applications", "applied", "candidates", "assessed", "stops", "submitted", "tested")
 NAME_OF_A_RATE = re.compile(r"%|(?<![a-z])(rate|share|ratio|pct|percent|percentage|proportion)(?![a-z])", re.IGNORECASE)
 
 
@@ -70,7 +67,7 @@ def refuse_rates(source: Source, columns: Columns) -> None:
 
 def refuse_counts_as_amounts(source: Source, columns: Columns, outcome: str, *, compares_models: bool) -> None:
     """Equal numbers selected would give an all-clear, though twice as many of one group applied."""
-    named_as_totals = [tidy(name) for name in source.columns if COUNT.union(TOTAL) & set(words_of(name))]
+    named_as_totals = [tidy(name) for name in source.columns if suggests_a_total(name)]
     candidates = [name for name in dict.fromkeys([columns.people, *named_as_totals]) if name and name != outcome]
     positives = _first_whole_numbers(source, outcome) if candidates else None
     if positives is None:

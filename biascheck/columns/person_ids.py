@@ -1,6 +1,5 @@
 """Finds a column of people's ids that no option names. Twenty people with thirty rows each are not 600 witnesses."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,11 +13,11 @@ from biascheck.columns.numbers import is_numeric
 from biascheck.columns.roles import Columns
 from biascheck.columns.rows import Rows
 from biascheck.errors import InputError
+from biascheck.settings.names import names_an_id
 from biascheck.sources.buffers import view
 from biascheck.sources.source import Batch, Source, Wanted, length
 from biascheck.spelling import canonical, tidy
 
-NAME_OF_AN_ID = re.compile(r"((person|entity|user|customer|applicant|candidate|employee|patient)[ _-]?)?id")
 ROWS_EXAMINED = 100_000
 FEWEST_IDS = 20
 
@@ -28,7 +27,7 @@ def with_person_id(source: Source, columns: Columns, join_key: str | None) -> Co
     # The key of a join is known not to repeat.
     keyed = {canonical(name) for name in (join_key, *(key.column for key in columns.keys.values())) if name}
     for name in map(tidy, source.columns):
-        if not NAME_OF_AN_ID.fullmatch(canonical(name)) or canonical(name) in keyed:
+        if not names_an_id(name) or canonical(name) in keyed:
             continue
         try:
             if not (source.is_in_every_part(name) and _repeats(source, columns, name)):

@@ -12,6 +12,7 @@ from biascheck.columns.groups import grouping
 from biascheck.columns.numbers import NotNumeric, to_numbers
 from biascheck.columns.roles import Columns, Key
 from biascheck.columns.rows import cut
+from biascheck.errors import InputError
 from biascheck.settings.values import Bins
 from biascheck.sources.source import Source
 from biascheck.spelling import MISSING, as_number, canonical
@@ -31,15 +32,22 @@ def find_quantities(source: Source, columns: Columns) -> dict[str, str | None]:
     """The searched columns whose first rows show many numbers, with their decimal marks."""
     uncut = [key.column for key in columns.search if not key.cut]
     first_batch = next(source.batches(dict.fromkeys(uncut, "text")), {}) if uncut else {}
-    quantities = {}
-    for column, array in first_batch.items():
-        if _is_quantity(encode(array.slice(0, ROWS_SAMPLED)).used().values, columns.missing_in(column)):
-            try:
-                to_numbers(array, column, ".", columns.missing_in(column))
-            except NotNumeric:
-                continue
-            quantities[column] = survey_decimal(source, columns, column)
-    return quantities
+    return {
+        column: survey_decimal(source, columns, column)
+        for column, array in first_batch.items()
+        if _has_many_numbers(array, column, columns.missing_in(column))
+    }
+
+
+def _has_many_numbers(array: pa.Array, column: str, missing: Collection[str]) -> bool:
+    if not _is_quantity(encode(array.slice(0, ROWS_SAMPLED)).used().values, missing):
+        return False
+    try:
+        to_numbers(array, column, ".", missing)
+    except InputError as error:
+        # Any other doubt is about numbers, such as over their decimal mark, which is not settled yet.
+        return not isinstance(error, NotNumeric)
+    return True
 
 
 def find_typed_floats(source: Source, columns: Columns) -> set[str]:

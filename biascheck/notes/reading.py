@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from biascheck.columns.groups import Vocabulary
 from biascheck.columns.misreadings import is_plainly_unknown
 from biascheck.columns.numbers import missing_option
-from biascheck.columns.person_ids import NAME_OF_AN_ID
 from biascheck.display import counted, plain_number
 from biascheck.messages import listing, quoted, suggestion
+from biascheck.settings.names import names_an_id
 from biascheck.spelling import MISSING, canonical, doubtful_mark, is_yes_no
 from biascheck.tallies.scan import Tally
 
@@ -57,7 +57,7 @@ def on_missing_values(tally: Tally) -> Iterator[str]:
         searched = [column for column in seen if missing.holds_in(column)]
         matched = [column for column in searched if value in seen[column].matched]
         option = f"--missing {quoted('='.join([*missing.columns[:1], missing.text]))}"
-        if not searched and any(NAME_OF_AN_ID.fullmatch(canonical(column)) for column in missing.columns):
+        if not searched and any(map(names_an_id, missing.columns)):
             # It may be the very reason why no id repeats, and the column is not used.
             continue
         if not searched:

@@ -1,6 +1,8 @@
-"""The column names by which a label or a model's output is recognised when no option names it."""
+"""The column names by which a label, a model's output or a person's id is recognised when no option names it."""
 
 import re
+
+from biascheck.spelling import canonical
 
 # Where a file has a name of each tier, the first tier wins.
 LABEL_TIERS = (
@@ -22,11 +24,17 @@ _MODEL_WORD = re.compile(
     r"|hired?|shortlist.*|admit(ted)?|offer(ed)?|pass(ed)?|blocked"
     r"|scores?|probs?|probas?|probabilit.*|propensity|likelihood|confidence|risk|p|pd"
 )
+_NAME_OF_AN_ID = re.compile(r"((person|entity|user|customer|applicant|candidate|employee|patient)[ _-]?)?id")
 
 
 def suggests_a_model(column: str) -> bool:
     """Whether a name such as `approved`, `riskScore` or `model_v2` sounds like a model's output."""
     return any(map(_MODEL_WORD.fullmatch, words_of(column)))
+
+
+def names_an_id(column: str) -> bool:
+    """Whether a name such as `id` or `user_id` may be that of a column of people's ids."""
+    return bool(_NAME_OF_AN_ID.fullmatch(canonical(column)))
 
 
 def words_of(name: str) -> list[str]:

@@ -85,6 +85,6 @@ class Waiver(NamedTuple):
             table["rule"] = Rule.parse(table["rule"])
         return cls(class_name=table.pop("class", None), **table)
 
-    def stored(self) -> object:
+    def stored(self) -> dict[str, str]:
         fields = self._asdict() | {"class_name": None, "class": self.class_name}
         return {key: str(value) for key, value in fields.items() if value is not None}

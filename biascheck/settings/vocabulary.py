@@ -35,6 +35,8 @@ LABEL = OBSERVED | _words(
 )
 SCORE = _words("score scores risk decile model prediction predicted raw")
 COUNT = _words("count counts n freq frequency people persons applicants cases")
+# Beside the words for any count, these name all those of whom some were chosen.
+TOTAL = COUNT | _words("total applications applied candidates assessed stops submitted tested")
 # What people are often compared within. Whether it is a fair reason for a gap is for the user to say.
 USUAL_CONTROL = _words(
     "purpose debt collateral experience tenure seniority education degree qualification qualifications grade level "
@@ -62,6 +64,10 @@ def is_harm(text: str) -> bool | None:
     if words & HARMFUL:
         return not words & NEGATIONS
     return None
+
+
+def suggests_a_total(column: str) -> bool:
+    return not TOTAL.isdisjoint(words_of(column))
 
 
 def is_usual_control(column: str) -> bool:

@@ -42,8 +42,8 @@ def config_text(settings: Settings, cautions: Sequence[str], renewal: str) -> st
     if settings.waive:
         lines += ["", *_comment(WAIVERS)]
     for waiver in settings.waive:
-        scope = {"rule": waiver.rule, "facet": waiver.facet, "group": waiver.group, "segment": waiver.segment}
-        lines += ["", "[[waive]]", *(f"{key} = {_toml(str(name))}" for key, name in scope.items() if name is not None)]
+        scope = {key: name for key, name in waiver.stored().items() if key not in ("reason", "expires")}
+        lines += ["", "[[waive]]", *(f"{key} = {_toml(name)}" for key, name in scope.items())]
         lines += [f"reason = {_toml(waiver.reason)}", f"expires = {waiver.expires.isoformat()}"]
     return "\n".join(lines) + "\n"
 

@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 
 from biascheck.errors import InputError
-from biascheck.settings.names import suggests_a_model
+from biascheck.settings.names import names_an_id, suggests_a_model
+from biascheck.settings.vocabulary import suggests_a_total
 from biascheck.sources.options import ExpectedNames
 from biascheck.sources.pandas_frame import PandasFrame
 from biascheck.sources.scratch import Scratch
@@ -64,11 +65,17 @@ def _from_stream(data: Any, expected: ExpectedNames | None, scratch: Scratch) ->
     if is_in_memory:
         return ArrowData(name, columns, partial(pa.RecordBatchReader.from_stream, data))
     # An audit may need a second pass. A stream has none, and a query could give other rows in it.
-    # A column is kept if an option may name it, or if it could be a model's output that was overlooked.
-    is_needed = [expected is None or any(expected.matches([column])) or suggests_a_model(column) for column in columns]
+    is_needed = [expected is None or _may_be_read(column, expected) for column in columns]
     copy = str(scratch(".arrows"))
     _write_copy(reader, is_needed, copy)
     return ArrowData(name, columns, lambda: pa.ipc.open_stream(pa.OSFile(copy)))
+
+
+def _may_be_read(column: str, expected: ExpectedNames) -> bool:
+    """Whether an option may name the column, or the audit looks at it unasked because of its name."""
+    return (
+        any(expected.matches([column])) or suggests_a_model(column) or names_an_id(column) or suggests_a_total(column)
+    )
 
 
 def _write_copy(reader: pa.RecordBatchReader, is_needed: list[bool], path: str) -> None:

@@ -24,6 +24,7 @@ class Joined(Source):
         self.versions = [*main.versions, *extra.versions]
         self.columns = [*main.columns, *(column for column in extra.columns if not main.find(column))]
         self.points_may_group = main.points_may_group or extra.points_may_group
+        self.has_row_order = main.has_row_order
         self._match = MatchByPosition(main, extra) if key is None else MatchByKey(main, extra, key)
         self.notes = [*main.notes, *extra.notes, *self._match.notes]
 

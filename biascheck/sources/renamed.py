@@ -18,6 +18,7 @@ class Renamed(Source):
         self.versions = source.versions
         self.notes = source.notes
         self.points_may_group = source.points_may_group
+        self.has_row_order = source.has_row_order
         self.aliases = {new: old for new, old in originals.items() if new != old and old in originals}
 
     def is_in_every_part(self, name: str) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pytest
+from deltalake import write_deltalake
 from pytest import approx
 
 from biascheck import InputError, clarify_job
@@ -194,3 +195,16 @@ def test_decimal_commas_in_a_file_with_no_header(headers):
 def test_captured_data_is_named():
     path = json_lines([{"captureData": {"endpointInput": {"data": "a,1", "encoding": "CSV"}}, "eventVersion": "0"}] * 2)
     assert "captured data" in refused(path, dataset_type="text/csv")
+
+
+def test_a_delta_table_is_not_matched_by_position():
+    people = pd.DataFrame(ROWS, columns=["g", "y", "p"]).reset_index(names="id")
+    people[["g", "y"]].to_csv("main.csv", index=False)
+    people[["id", "g"]].to_csv("facets.csv", index=False)
+    people[["p"]].to_csv("predictions.csv", index=False)
+    write_deltalake("predictions", people[["p"]])
+    write_deltalake("labels", people[["id", "y"]])
+    fields = {"predicted_label": "p", "methods": post("DPPL")}
+    assert "no fixed order" in refused("main.csv", predicted_label_dataset_uri="predictions", **fields)
+    keyed = {"facet_dataset_uri": "facets.csv", "joinsource_name_or_index": "id"}
+    assert "no fixed order" in refused("labels", predicted_label_dataset_uri="predictions.csv", **keyed, **fields)

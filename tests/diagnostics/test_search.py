@@ -93,3 +93,12 @@ def test_a_decimal_comma_does_not_reach_a_typed_float(alike_at_the_start):
     table = pa.table({"sex": people()["sex"], "ratio": ratios, "prediction": ratios < 2})
     plain, with_comma = (audit(table, "sex", search="ratio", **options).search for options in ({}, {"decimal": ","}))
     assert plain.subgroups and plain == with_comma
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_a_quantity_with_a_decimal_comma_gives_what_a_point_does(options):
+    data = people() | {"ratio": np.random.default_rng(2).integers(0, 3000, ROWS) / 1000}
+    with_points = searched(data, np.where(data["ratio"] > 2.25, 0.5, 0.1), search="ratio")
+    pa.table(data).to_pandas().to_csv("data.csv", sep=";", decimal=",", index=False)
+    with_commas = audit("data.csv", "sex", search="ratio", **options).search
+    assert with_points.subgroups and with_commas.subgroups == with_points.subgroups

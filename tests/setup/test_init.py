@@ -241,3 +241,12 @@ def test_an_existing_gitlab_pipeline_gets_a_file_to_include():
 def test_the_simulation_runs():
     ((_, no_gaps, gaps, _, fall, _),) = gates_from_init(trials=4, group_counts=[2]).rows
     assert min(no_gaps.value, gaps.value, fall.value) >= 0.75
+
+
+def test_a_waiver_for_one_class_is_written_with_its_class():
+    right = {(sex, kind, kind): 400 for sex in "FM" for kind in ("low", "middle", "high")}
+    save("sex,label,prediction", right | {("F", "low", "middle"): 600}, "today.csv")
+    set_up('today.csv --facet sex --fail-if "recall_ratio<0.8"')
+    (waiver,) = tomllib.loads(Path("biascheck.toml").read_text())["waive"]
+    assert (waiver["group"], waiver["class"]) == ("F", "low")
+    assert exit_code("today.csv") == 0

@@ -101,3 +101,16 @@ BROKEN = pd.Series(["F", "M\udce4"], dtype=object)
 def test_lone_surrogate(frame):
     with pytest.raises(InputError, match="lone surrogate"):
         read_frame(frame)
+
+
+def test_a_stream_keeps_the_id_that_no_option_names():
+    people = np.repeat(np.arange(40), 30)
+    table = pa.table({"user_id": people, "sex": np.where(people % 2, "F", "M"), "prediction": people % 3 == 0})
+    inputs = audit(table.to_reader(), "sex").inputs
+    assert (inputs.id, inputs.ids) == ("user_id", 40)
+
+
+def test_a_stream_keeps_the_totals_that_show_a_label_to_be_a_count():
+    table = pa.table({"sex": ["F", "M"] * 30, "label": range(10, 70), "total": [400, 100] * 30})
+    with pytest.raises(InputError, match="--out-of total"):
+        audit(table.to_reader(), "sex")
