@@ -250,8 +250,7 @@ class FacetCover:
     def _covered_scores(self, name: str, scores: ScoreProfile) -> ScoreProfile | None:
         if self._tells_of_few(name, ON_SCORES, "group"):
             return None
-        thresholds = scores.thresholds
-        calibration = tuple(point for point in scores.calibration if not self._is_tiny(point.rows))
+        thresholds, calibration = scores.thresholds, scores.calibration
         if self.hidden_rivals or self._has_group_with_few_scores:
             # At some thresholds a hidden group is the highest, and the curve's steps would give its scores.
             thresholds = tuple(point._replace(impact_ratio=math.nan) for point in thresholds)

@@ -117,7 +117,7 @@ def score_plots(results: Results, groups: Sequence[Group], limits: Sequence[floa
             spread=Plot(x=scores, y=heights, paths={"area": histogram(scores, heights, profile)}),
             rates=Plot(x=scores, y=SHARES, paths=rates),
             impact=Plot(x=scores, y=ratios, paths={"line": impact}),
-            calibration=_calibration(profile) if profile.calibration else None,
+            calibration=_calibration(profile, results.hide_under) if profile.calibration else None,
         )
 
 
@@ -128,8 +128,10 @@ def histogram(x: Axis, y: Axis, profile: ScoreProfile | AmountProfile) -> str:
     return f"M{x.position_of(profile.edges[0]):g} 100{steps}V100z"
 
 
-def _calibration(profile: ScoreProfile) -> Plot:
+def _calibration(profile: ScoreProfile, hide_under: int) -> Plot:
+    """The dot of a single row would give that person's score and label."""
     points = [point for point in profile.calibration if math.isfinite(point.mean_score + point.base_rate)]
+    points = [point for point in points if point.rows >= hide_under]
     line = curve(SHARES, SHARES, ((point.mean_score, point.base_rate) for point in points))
     dots = [
         CalibrationDot(

@@ -120,10 +120,16 @@ def test_one_persons_score_is_hidden(options, rows, ids):
 def test_score_plots_do_not_single_out_a_label():
     data = frame(A=ORDINARY, B=[(1, 0)] + [(0, 0)] * 99)
     data["score"] = np.random.default_rng(0).uniform(0.1, 0.3, len(data))
-    data.loc[0, "score"] = 0.95
     first, second = for_page(audit(data, "g", score="score", no_prediction=True, no_id=True)).facets[0].groups
-    assert len(first.scores.calibration) == 2 and not second.scores.calibration
+    assert first.scores.calibration and not second.scores.calibration
     assert is_hidden(second.metrics["auc"]) and np.isnan([point.fnr for point in second.scores.thresholds]).all()
+
+
+def test_a_calibration_curve_has_no_dot_for_one_person():
+    data = frame(A=ORDINARY, B=ORDINARY)
+    data["score"] = np.where(data.index == 0, 0.937, 0.25)
+    shown, hidden = (audit(data, "g", score="score", no_id=True, hide_under=limit).to_html() for limit in (0, 3))
+    assert 'cx="93.7%"' in shown and 'cx="93.7%"' not in hidden and 'cx="25.0%"' in hidden
 
 
 def test_the_map_of_classes_hides_a_class_of_few():
