@@ -9,7 +9,7 @@ import pyarrow as pa
 from biascheck.columns.numbers import missing_option
 from biascheck.errors import InputError
 from biascheck.messages import quoted
-from biascheck.sources.buffers import text_array
+from biascheck.sources.buffers import text_array, text_bytes
 from biascheck.sources.typed_values import as_text
 from biascheck.spelling import MISSING, canonical
 
@@ -42,7 +42,7 @@ def without_time(array: pa.Array) -> pa.Array:
         days = without_time(array.dictionary).dictionary_encode()
         return pa.DictionaryArray.from_arrays(days.indices.take(array.indices), days.dictionary)
     text = as_text(array)
-    if b":" not in bytes(text.buffers()[2] or b""):
+    if b":" not in text_bytes(text):
         return text
     return pc.replace_substring_regex(text, TIME, r"\1", max_replacements=1)
 

@@ -1,18 +1,14 @@
 """Finds a column that looks like a model's output but that no option names, so that labels do not stand in for it."""
 
 from collections.abc import Collection
-from itertools import islice
 from typing import NamedTuple
 
-from biascheck.columns.cells import encode
-from biascheck.columns.decimal_marks import BATCHES_SURVEYED
+from biascheck.columns.first_rows import first_values
 from biascheck.columns.roles import Columns
 from biascheck.errors import InputError
 from biascheck.settings.names import suggests_a_model
 from biascheck.sources.source import Source
 from biascheck.spelling import MISSING, as_number, canonical, is_yes_no, tidy
-
-VALUES_EXAMINED = 200
 
 
 class Lookalike(NamedTuple):
@@ -42,16 +38,11 @@ def overlooked_model(source: Source, columns: Columns) -> Lookalike | None:
 
 
 def _first_values(source: Source, column: str) -> set[str]:
-    values: set[str] = set()
     try:
-        for batch in islice(source.batches({column: "category"}), BATCHES_SURVEYED):
-            values |= set(map(canonical, encode(batch[column]).used().values[:VALUES_EXAMINED])) - MISSING
-            if len(values) > 1:
-                break
+        return first_values(source, column, unknown=MISSING, until=lambda values: len(values) > 1)
     except InputError:
         # Such as a column of lists. No option names it, so it must not stop the audit.
         return set()
-    return values
 
 
 def _are_probabilities(values: Collection[str]) -> bool:

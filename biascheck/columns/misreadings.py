@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterator, Sequence
 from biascheck.columns.missing import values_in
 from biascheck.columns.numbers import missing_numbers, missing_option
 from biascheck.columns.roles import Amount, Columns
-from biascheck.columns.sightings import Sightings, Values
+from biascheck.columns.sightings import SeenValues, Sightings
 from biascheck.display import plain_number
 from biascheck.errors import InputError
 from biascheck.messages import listing, quoted
 from biascheck.settings.values import Bins
 from biascheck.spelling import NO, YES, as_number, says_unknown
 
-NEGATIVE_CODE = re.compile(r"-1|-9+")
-LARGE_CODE = re.compile(r"99+(\.9+)?|99+[678]|666+|777+|888+")
+NEGATIVE_CODE = r"-1|-9+"
+LARGE_CODE = r"99+(\.9+)?|99+[678]|666+|777+|888+"
 # Surveys use these beside 99, for "refused" or "does not apply". By themselves they are ordinary numbers.
 COMPANIONS_OF_99 = ("77", "88", "96", "97", "98")
 
@@ -33,11 +33,11 @@ def check_misreadings(columns: Columns, sightings: Sightings) -> None:
 
 def is_plainly_unknown(value: str) -> bool:
     """Whether a canonical value could be no real answer. -1 and "declined" can each be a decision."""
-    is_code = NEGATIVE_CODE.fullmatch(value) or LARGE_CODE.fullmatch(value)
+    is_code = re.fullmatch(NEGATIVE_CODE, value) or re.fullmatch(LARGE_CODE, value)
     return bool(is_code or says_unknown(value)) and value not in ("-1", "declined", "refused", "withheld")
 
 
-def _check_general_missing(columns: Columns, column: str, values: Values) -> None:
+def _check_general_missing(columns: Columns, column: str, values: SeenValues) -> None:
     """A --missing that names no column was probably meant for another, if here it would erase real answers."""
     named = _named_for(columns, column)
     taken = _as_seen(columns, column, (values.matched & columns.missing) - named)
@@ -81,7 +81,7 @@ def _answers(values: Collection[str], decides: bool = False) -> set[str]:
     answers |= {f"not {answer}" for answer in answers} & set(values)
     if decides and len(answers) < 2:
         # A score may well be either 0 or 99.
-        answers |= set(filter(LARGE_CODE.fullmatch, values))
+        answers |= {value for value in values if re.fullmatch(LARGE_CODE, value)}
     return answers
 
 
@@ -93,7 +93,7 @@ def _as_seen(columns: Columns, column: str, words: Collection[str]) -> set[str]:
 
 def _erased_answers(answers: set[str], taken: set[str], decides: bool) -> set[str]:
     """Those of `taken` that are one side of a two-sided column. Where it `decides`, any two values are sides."""
-    left = {"1" if value in YES else "0" if value in NO else value for value in answers - taken}
+    left = set(map(_one_spelling_of_yes_and_no, answers - taken))
     if len(left) < 2 and (decides or answers <= YES | NO or answers == {"1", "2"}):
         return taken
     has_other_numbers = any(as_number(value) is not None for value in answers - YES - NO)
@@ -101,6 +101,12 @@ def _erased_answers(answers: set[str], taken: set[str], decides: bool) -> set[st
         # Beside another word for "no", -1 does stand for "not known".
         return (taken & (YES | NO)) - {"-1"}
     return set()
+
+
+def _one_spelling_of_yes_and_no(value: str) -> str:
+    if value in YES:
+        return "1"
+    return "0" if value in NO else value
 
 
 def _check_percentages(columns: Columns, sightings: Sightings) -> None:
@@ -133,12 +139,12 @@ def codes_in_bins(columns: Columns, sightings: Sightings) -> Iterator[tuple[Bins
     for column, bins in {key.column: key.cut for key in (*columns.keys.values(), *columns.search) if key.cut}.items():
         if not isinstance(bins, Bins) or column not in sightings.kept_ends:
             continue
-        numbers = sightings.kept_ends[column].numbers
-        low_codes = _low_codes(numbers)
-        high_codes = _high_codes(numbers[len(low_codes) :])
+        low_codes, high_codes = _codes_at_ends(sightings.kept_ends[column].numbers)
         # An edge that sets the number apart shows that the user knows of it.
         expects_negatives = bins.edges[0] < 0 if bins.exclusive else bins.edges[0] <= 0
-        codes = [*(() if expects_negatives else low_codes), *(() if set(high_codes) & set(bins.edges) else high_codes)]
+        codes = [] if expects_negatives else list(low_codes)
+        if set(high_codes).isdisjoint(bins.edges):
+            codes += high_codes
         if texts := [plain_number(code) for code in codes]:
             options = " ".join(missing_option(column, text) for text in texts)
             message = (
@@ -155,18 +161,22 @@ def codes_in_amounts(columns: Columns, sightings: Sightings) -> Iterator[tuple[A
     """A message for each column of amounts in which a code for "not known" would go into the means."""
     for amount in columns.amounts.values():
         numbers = sightings.kept_ends[amount.column].numbers if amount.column in sightings.kept_ends else ()
-        low_codes = _low_codes(numbers)
-        codes = [*low_codes, *_high_codes(numbers[len(low_codes) :])]
-        if texts := [plain_number(code) for code in codes]:
+        low_codes, high_codes = _codes_at_ends(numbers)
+        if texts := [plain_number(code) for code in (*low_codes, *high_codes)]:
             options = " ".join(missing_option(amount.column, text) for text in texts)
             apart = f"Column {quoted(amount.column)} has {listing(texts)}, apart from its other numbers"
             yield amount, f"{apart}, like a code for 'not known'. To keep that out of the means, add {options}."
 
 
+def _codes_at_ends(numbers: Sequence[float]) -> tuple[Sequence[float], Sequence[float]]:
+    low_codes = _low_codes(numbers)
+    return low_codes, _high_codes(numbers[len(low_codes) :])
+
+
 def _low_codes(numbers: Sequence[float]) -> Sequence[float]:
     """Codes that are the only negative numbers."""
     negatives = [number for number in numbers if number < 0]
-    return negatives if all(NEGATIVE_CODE.fullmatch(plain_number(number)) for number in negatives) else []
+    return negatives if all(re.fullmatch(NEGATIVE_CODE, plain_number(number)) for number in negatives) else []
 
 
 def _high_codes(numbers: Sequence[float]) -> Sequence[float]:
@@ -174,7 +184,7 @@ def _high_codes(numbers: Sequence[float]) -> Sequence[float]:
     codes: Sequence[float] = []
     for start in range(len(numbers) - 1, 0, -1):
         text = plain_number(numbers[start])
-        if not (LARGE_CODE.fullmatch(text) or (text in COMPANIONS_OF_99 and 99 in numbers)):
+        if not (re.fullmatch(LARGE_CODE, text) or (text in COMPANIONS_OF_99 and 99 in numbers)):
             break
         if numbers[start] - numbers[start - 1] > numbers[start - 1] - numbers[0]:
             codes = numbers[start:]

@@ -11,13 +11,14 @@ from biascheck.arrays import Floats, Mask
 from biascheck.display import plain_number
 from biascheck.errors import InputError
 from biascheck.messages import quoted
-from biascheck.sources.buffers import filled, flags, view
+from biascheck.sources.buffers import filled, flags, text_bytes, view
 from biascheck.sources.typed_values import as_text
 from biascheck.spelling import DOUBTFUL, MISSING, PERCENT_DECIMALS, PLAIN_NUMBER, UNDECORATE, WITH_MARK, as_number
 
 # In place of a decimal mark: the files of a data set differ, so each batch must show its own.
 MIXED_MARKS = "mixed"
 LONGEST_SUGGESTED = 60
+LARGEST_NUMBER = 1e100
 
 
 class NotNumeric(InputError):
@@ -40,8 +41,8 @@ def to_numbers(array: pa.Array, column: str, decimal: str | None, missing: Colle
     numbers = written_numbers(array, column, decimal, missing)
     if sentinels := list(missing_numbers(missing, decimal).values()):
         numbers = np.where(np.isin(numbers, sentinels), np.nan, numbers)
-    if (np.abs(numbers) > 1e100).any():
-        enormous = plain_number(numbers[(np.abs(numbers) > 1e100).argmax()])
+    if (is_enormous := np.abs(numbers) > LARGEST_NUMBER).any():
+        enormous = plain_number(numbers[is_enormous.argmax()])
         raise InputError(
             f"Column {quoted(column)} holds an infinite or enormous number. Correct it, or add "
             f"{missing_option(column, enormous)}."
@@ -80,7 +81,7 @@ def _bare(text: pa.Array) -> pa.Array:
     """Without currency and percent signs, or the spaces and apostrophes that group thousands."""
     import pyarrow.compute as pc
 
-    if not bytes(text.buffers()[2] or b"").isascii():
+    if not text_bytes(text).isascii():
         text = pc.utf8_normalize(text, "NFKD")
     for pattern, replacement in UNDECORATE:
         text = pc.replace_substring_regex(text, pattern, replacement)
@@ -90,7 +91,7 @@ def _bare(text: pa.Array) -> pa.Array:
 def _parse(text: pa.Array, column: str, decimal: str | None, missing: Collection[str]) -> Floats:
     import pyarrow.compute as pc
 
-    characters = bytes(text.buffers()[2] or b"")
+    characters = text_bytes(text)
     if decimal not in (",", MIXED_MARKS) or b"." not in characters:
         try:
             plain = pc.replace_substring(text, ",", ".") if decimal == "," else text
@@ -100,20 +101,7 @@ def _parse(text: pa.Array, column: str, decimal: str | None, missing: Collection
     blank = _matches(text, rf"^[\s\xa0]*({'|'.join(map(re.escape, {*MISSING, *missing}))})\.?[\s\xa0]*$")
     known = ~(blank | ~filled(text.is_valid(), False))
     written = text.filter(flags(known))
-    bare = _bare(written)
-    doubtful = {mark: _matches(bare, DOUBTFUL[mark]) for mark in ",."}
-    either = doubtful[","] | doubtful["."]
-    shows = {mark: _matches(bare, WITH_MARK[mark]) & ~either for mark in ",."}
-    shown = [mark for mark in ",." if shows[mark].any()]
-    if decimal in (None, MIXED_MARKS) and len(shown) == 1:
-        decimal = shown[0]
-    is_unsettled = decimal == MIXED_MARKS or any(mark != decimal for mark in shown)
-    if (unsure := either if is_unsettled else doubtful[","] & (decimal is None)).any():
-        raise ambiguous(column, written[int(unsure.argmax())].as_py())
-    with_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
-    with_point = pc.if_else(flags(shows["."] | either), pc.replace_substring(bare, ",", ""), bare)
-    has_comma = (shows[","] | either | ~_matches(bare, r"\.")) if decimal == "," else shows[","]
-    plain = pc.if_else(flags(has_comma), with_comma, with_point)
+    plain = _with_plain_points(written, column, decimal)
     if not (valid := _matches(plain, PLAIN_NUMBER)).all():
         word = written[int(valid.argmin())].as_py()
         raise NotNumeric(
@@ -122,18 +110,49 @@ def _parse(text: pa.Array, column: str, decimal: str | None, missing: Collection
         )
     numbers = np.full(len(text), np.nan)
     numbers[known] = view(plain.cast(pa.float64()))
-    if b"%" in characters:
-        is_percent = _matches(text, "%")
-        if is_percent.any() and (unsigned := ~is_percent & (np.abs(numbers) > 1)).any():
-            raise InputError(
-                f"Column {quoted(column)} has both {quoted(text[int(is_percent.argmax())].as_py())} and "
-                f"{quoted(text[int(unsigned.argmax())].as_py())}. Give every number a percent sign, or none."
-            )
-        numbers = np.where(is_percent, np.round(numbers / 100, PERCENT_DECIMALS), numbers)
-    return numbers
+    return _percentages_as_shares(numbers, text, column) if b"%" in characters else numbers
 
 
-def ambiguous(column: str, value: str) -> InputError:
+def _marks(bare: pa.Array) -> tuple[dict[str, Mask], dict[str, Mask]]:
+    """By mark: the numbers that show it to be their decimal mark, and those in which it may also group thousands."""
+    doubtful = {mark: _matches(bare, DOUBTFUL[mark]) for mark in ",."}
+    is_doubtful = doubtful[","] | doubtful["."]
+    return {mark: _matches(bare, WITH_MARK[mark]) & ~is_doubtful for mark in ",."}, doubtful
+
+
+def _with_plain_points(written: pa.Array, column: str, decimal: str | None) -> pa.Array:
+    """The numbers as Arrow reads them: with a decimal point, and nothing between the thousands."""
+    import pyarrow.compute as pc
+
+    bare = _bare(written)
+    shows, doubtful = _marks(bare)
+    is_doubtful = doubtful[","] | doubtful["."]
+    shown = [mark for mark in ",." if shows[mark].any()]
+    if decimal in (None, MIXED_MARKS) and len(shown) == 1:
+        decimal = shown[0]
+    is_unsettled = decimal == MIXED_MARKS or any(mark != decimal for mark in shown)
+    # Where nothing speaks for a decimal comma, 1.234 is under two. 1,234 stays in doubt.
+    is_ambiguous = is_doubtful if is_unsettled else doubtful[","] & (decimal is None)
+    if is_ambiguous.any():
+        raise _ambiguous(column, written[int(is_ambiguous.argmax())].as_py())
+
+    read_by_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
+    read_by_point = pc.if_else(flags(shows["."] | is_doubtful), pc.replace_substring(bare, ",", ""), bare)
+    has_comma = (shows[","] | is_doubtful | ~_matches(bare, r"\.")) if decimal == "," else shows[","]
+    return pc.if_else(flags(has_comma), read_by_comma, read_by_point)
+
+
+def _percentages_as_shares(numbers: Floats, text: pa.Array, column: str) -> Floats:
+    is_percent = _matches(text, "%")
+    if is_percent.any() and (unsigned := ~is_percent & (np.abs(numbers) > 1)).any():
+        raise InputError(
+            f"Column {quoted(column)} has both {quoted(text[int(is_percent.argmax())].as_py())} and "
+            f"{quoted(text[int(unsigned.argmax())].as_py())}. Give every number a percent sign, or none."
+        )
+    return np.where(is_percent, np.round(numbers / 100, PERCENT_DECIMALS), numbers)
+
+
+def _ambiguous(column: str, value: str) -> InputError:
     return InputError(
         f"In column {quoted(column)}, {quoted(value)} could have a decimal mark or a thousands separator. "
         "Name the decimal mark with --decimal , or --decimal ."
@@ -148,12 +167,12 @@ def decimal_mark(arrays: Iterable[pa.Array], column: str, points_may_group: bool
             numbers = filled(array, 0)
             return "." if (numbers > np.floor(numbers)).any() else None
         text = _bare(as_text(array).dictionary_encode().dictionary)
-        doubtful = {mark: _matches(text, DOUBTFUL[mark]) for mark in ",."}
-        for mark, pattern in WITH_MARK.items():
-            if (_matches(text, pattern) & ~doubtful[","] & ~doubtful["."]).any():
+        shows, doubtful = _marks(text)
+        for mark, is_shown in shows.items():
+            if is_shown.any():
                 return mark
         if doubt is None and points_may_group and (either := doubtful["."] | doubtful[","]).any():
             doubt = text[int(either.argmax())].as_py()
     if doubt is not None:
-        raise ambiguous(column, doubt)
+        raise _ambiguous(column, doubt)
     return None

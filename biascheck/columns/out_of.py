@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from biascheck.arrays import Floats
-from biascheck.columns.cells import encode
+from biascheck.columns.first_rows import first_rows, numbers_in
 from biascheck.columns.numbers import to_numbers
+from biascheck.columns.positives import COUNTS_FOR_COMPARE
 from biascheck.columns.roles import Columns, Key
 from biascheck.display import plain_number
 from biascheck.errors import InputError
@@ -15,18 +16,12 @@ from biascheck.messages import command_line, quoted
 from biascheck.settings.values import Threshold
 from biascheck.settings.vocabulary import suggests_a_total
 from biascheck.sources.source import Source
-from biascheck.spelling import as_number, tidy
+from biascheck.spelling import tidy
 
 # Each row is split in two, with the outcomes 1 and 0.
 IS_POSITIVE = Threshold(">", 0)
 # Counts that never pass 1, out of so many people or more, are shares.
 MANY_PEOPLE = 10
-# Totals for each model do not say on whom two models differ, which the paired test needs.
-COUNTS_FOR_COMPARE = (
-    "Totals of positives cannot be compared: give a row for each person, or for each combination of the models' "
-    "decisions with its number of people in --count."
-)
-ROWS_EXAMINED = 5_000
 NAME_OF_A_RATE = re.compile(r"%|(?<![a-z])(rate|share|ratio|pct|percent|percentage|proportion)(?![a-z])", re.IGNORECASE)
 
 
@@ -49,8 +44,8 @@ def refuse_rates(source: Source, columns: Columns) -> None:
     """A share of 0.4 taken as 0.4 people would make every group look alike."""
     people, outcome = columns.people, columns.counted_positives
     assert people and outcome
-    batch = next(source.batches({people: "number", outcome: "number"}), None)
-    if batch is None:
+    batch = source.first_batch({people: "number", outcome: "number"})
+    if not batch:
         return
     totals, positives = (
         to_numbers(batch[column], column, columns.decimals[column], columns.missing_in(column))
@@ -79,7 +74,7 @@ def refuse_counts_as_amounts(source: Source, columns: Columns, outcome: str, *, 
         # A large file's batches may differ in length with the columns that are read.
         rows = min(len(totals), len(positives))
         if not (positives[:rows] > totals[:rows]).any():
-            option = f"{command_line(['--out-of', candidate])}{' in place of --count' * bool(columns.people)}"
+            option = command_line(["--out-of", candidate]) + (" in place of --count" if columns.people else "")
             advice = COUNTS_FOR_COMPARE if compares_models else f"To compare their shares, add {option}."
             raise InputError(
                 f"{quoted(outcome)} seems to count people out of {quoted(candidate)}. {advice} "
@@ -90,10 +85,9 @@ def refuse_counts_as_amounts(source: Source, columns: Columns, outcome: str, *, 
 def _first_whole_numbers(source: Source, column: str) -> Floats | None:
     """None unless the column's first rows hold counts. A cell that is no number, such as "<5", is passed over."""
     try:
-        coded = encode(next(source.batches({column: "text"}))[column].slice(0, ROWS_EXAMINED))
+        numbers = numbers_in(first_rows(source, [column])[column])
     except InputError:
         return None
-    numbers = np.array([as_number(value, ".") for value in coded.values], float)[coded.codes]
     known = numbers[~np.isnan(numbers)]
     return numbers if len(known) > len(numbers) / 2 and (known >= 0).all() and not (known % 1).any() else None
 

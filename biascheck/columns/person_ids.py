@@ -1,6 +1,5 @@
 """Finds a column of people's ids that no option names. Twenty people with thirty rows each are not 600 witnesses."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from biascheck.columns.rows import Rows
 from biascheck.errors import InputError
 from biascheck.settings.names import names_an_id
 from biascheck.sources.buffers import view
-from biascheck.sources.source import Batch, Source, Wanted, length
+from biascheck.sources.source import Source
 from biascheck.spelling import canonical, tidy
 
 ROWS_EXAMINED = 100_000
@@ -41,15 +40,6 @@ def with_person_id(source: Source, columns: Columns, join_key: str | None) -> Co
     return columns
 
 
-def _first_rows(source: Source, wanted: Wanted) -> Iterator[Batch]:
-    rows_left = ROWS_EXAMINED
-    for batch in source.batches(wanted):
-        yield {name: array.slice(0, rows_left) for name, array in batch.items()}
-        rows_left -= length(batch)
-        if rows_left <= 0:
-            return
-
-
 def _repeats(source: Source, columns: Columns, name: str) -> bool:
     # Most such columns only number the rows. As numbers they show that quickly, and a plain report waits for it.
     return not _are_different_numbers(source, name) and _have_repeats(_first_ids(source, columns, name))
@@ -57,7 +47,7 @@ def _repeats(source: Source, columns: Columns, name: str) -> bool:
 
 def _are_different_numbers(source: Source, name: str) -> bool:
     parts = []
-    for batch in _first_rows(source, {name: "number"}):
+    for batch in source.first_rows({name: "number"}, ROWS_EXAMINED):
         if not is_numeric(batch[name]) or batch[name].null_count:
             return False
         parts.append(view(batch[name]))
@@ -66,7 +56,8 @@ def _are_different_numbers(source: Source, name: str) -> bool:
 
 
 def _first_ids(source: Source, columns: Columns, name: str) -> Hashes:
-    parts = [hashed_ids(batch[name], columns.missing_in(name)) for batch in _first_rows(source, {name: "text"})]
+    batches = source.first_rows({name: "text"}, ROWS_EXAMINED)
+    parts = [hashed_ids(batch[name], columns.missing_in(name)) for batch in batches]
     ids = np.concatenate([np.zeros(0, np.uint64), *parts])
     return np.asarray(ids[ids != BLANK])
 
@@ -80,7 +71,7 @@ def _stays_within_groups(source: Source, columns: Columns, name: str) -> bool:
     """One facet is enough: a person's age or region may well change."""
     every_row = replace(columns, filters=(), people=None, weight=None)
     roles = list(dict.fromkeys(role for facet in columns.facets.values() for role in facet))
-    batches = list(_first_rows(source, {name: "text", **every_row.wanted(roles)}))
+    batches = list(source.first_rows({name: "text", **every_row.wanted(roles)}, ROWS_EXAMINED))
     ids = np.concatenate([hashed_ids(batch[name], columns.missing_in(name)) for batch in batches])
     values = {
         role: _settled(columns, role, [Rows(every_row, batch).key(columns.keys[role]) for batch in batches])

@@ -15,8 +15,8 @@ class CodeNames:
 
     @classmethod
     def of(cls, column: str, renamings: Iterable[Renaming]) -> "CodeNames":
-        own = [renaming for renaming in renamings if canonical(renaming.column) == canonical(column)]
-        return cls({canonical(code): name for renaming in own for code, name in renaming.names})
+        of_column = [renaming for renaming in renamings if canonical(renaming.column) == canonical(column)]
+        return cls({canonical(code): name for renaming in of_column for code, name in renaming.names})
 
     def is_name(self, value: str) -> bool:
         return canonical(value) in map(canonical, self.by_code.values())

@@ -7,12 +7,10 @@ import numpy as np
 
 from biascheck.arrays import Ints
 from biascheck.columns.cells import Cells, Coded
-from biascheck.columns.classes import shared_classes
 from biascheck.columns.groups import Groups, Vocabulary, grouping, spellings_in
-from biascheck.columns.positives import Meaning, find_positives
+from biascheck.columns.positives import OutcomeValues, find_positives
 from biascheck.columns.roles import OUTCOMES, Columns
 from biascheck.columns.rows import NEGATIVE, POSITIVE, UNKNOWN
-from biascheck.columns.strata import strata_of
 from biascheck.errors import InputError
 from biascheck.messages import quoted
 from biascheck.spelling import is_yes_no
@@ -33,7 +31,7 @@ class ResolvedValues:
     counted: Mapping[str, Cells]
     rows: int
     groups: Mapping[str, Groups]
-    outcomes: Mapping[str, Meaning]
+    outcomes: Mapping[str, OutcomeValues]
     label_values: Vocabulary | None
     classes: Mapping[str, Vocabulary]
     strata: Vocabulary
@@ -78,24 +76,47 @@ def resolve(columns: Columns, counted: Mapping[str, Cells]) -> ResolvedValues:
     # Every facet's cells hold all rows.
     cells = next(iter(counted.values()))
     outcomes = find_positives(columns, {role: spellings_in(cells, role) for role in columns.present(*OUTCOMES)})
-    strata = strata_of(columns, spellings_in(cells, "stratum")) if "stratum" in columns.keys else NO_VALUES
-    segments = NO_VALUES
-    if "segment" in columns.keys:
-        segments = grouping(columns, columns.keys["segment"], spellings_in(cells, "segment"))
-    if len(segments.names) > MOST_SEGMENTS:
-        raise InputError(
-            f"--by {quoted(str(columns.by))} makes {len(segments.names):,} segments, more than the limit of "
-            f"{MOST_SEGMENTS:,}. Use a longer period, as in --by COL:month, or --bins."
-        )
-    label = outcomes.get("label")
-    has_classes = label and not is_yes_no(label.values) and not columns.as_clarify
     return ResolvedValues(
         counted=counted,
         rows=round(cells.sum("people").sum()),
         groups=groups,
         outcomes=outcomes,
-        label_values=label.words if label and has_classes else None,
-        classes=shared_classes(outcomes) if columns.task == "multiclass" else {},
-        strata=strata,
-        segments=segments,
+        label_values=_label_values(columns, outcomes.get("label")),
+        strata=_strata(columns, cells),
+        segments=_segments(columns, cells),
+        classes=_classes(columns, outcomes),
     )
+
+
+def _label_values(columns: Columns, label: OutcomeValues | None) -> Vocabulary | None:
+    if label is None or is_yes_no(label.values) or columns.as_clarify:
+        return None
+    return label.vocabulary
+
+
+def _strata(columns: Columns, cells: Cells) -> Vocabulary:
+    if "stratum" not in columns.keys:
+        return NO_VALUES
+    from biascheck.columns.strata import strata_of
+
+    return strata_of(columns, spellings_in(cells, "stratum"))
+
+
+def _segments(columns: Columns, cells: Cells) -> Vocabulary:
+    if "segment" not in columns.keys:
+        return NO_VALUES
+    segments = grouping(columns, columns.keys["segment"], spellings_in(cells, "segment"))
+    if len(segments.names) > MOST_SEGMENTS:
+        raise InputError(
+            f"--by {quoted(str(columns.by))} makes {len(segments.names):,} segments, more than the limit of "
+            f"{MOST_SEGMENTS:,}. Use a longer period, as in --by COL:month, or --bins."
+        )
+    return segments
+
+
+def _classes(columns: Columns, outcomes: Mapping[str, OutcomeValues]) -> dict[str, Vocabulary]:
+    if columns.task != "multiclass":
+        return {}
+    from biascheck.columns.classes import shared_classes
+
+    return shared_classes(outcomes)

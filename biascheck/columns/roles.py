@@ -43,7 +43,7 @@ class Amount(NamedTuple):
         return self.centre if abs(self.centre) > FAR_FROM_ZERO * self.spread else 0
 
 
-class Limit(NamedTuple):
+class TypedLimit(NamedTuple):
     """A number, as it was typed, with which an option compares a column."""
 
     option: str
@@ -141,12 +141,13 @@ class Columns:
     def code_names(self, column: str) -> CodeNames:
         return CodeNames.of(column, self.renamings)
 
-    def limits(self) -> Iterator[Limit]:
+    def limits(self) -> Iterator[TypedLimit]:
+        option_for_scores = "--model" if self.candidates else "--threshold"
         for role, key in (*self.keys.items(), *(("search", key) for key in self.search)):
             if isinstance(key.cut, Bins):
                 yield from _typed_limits("--bins", key.column, key.cut.edges)
             elif key.cut:
-                option = "--label-threshold" if role == "label" else "--model" if self.candidates else "--threshold"
+                option = "--label-threshold" if role == "label" else option_for_scores
                 yield from _typed_limits(option, key.column, [key.cut.cutoff])
         for rule in self.filters:
             if filter_kind(rule) == "number":
@@ -186,8 +187,8 @@ class Columns:
         return wanted | {self.id: "text"} if self.id and wanted.get(self.id) != "category" else wanted
 
 
-def _typed_limits(option: str, column: str, numbers: Iterable[float | None]) -> list[Limit]:
-    return [Limit(option, column, number) for number in numbers if isinstance(number, TypedNumber)]
+def _typed_limits(option: str, column: str, numbers: Iterable[float | None]) -> list[TypedLimit]:
+    return [TypedLimit(option, column, number) for number in numbers if isinstance(number, TypedNumber)]
 
 
 def compares_dates(rule: Filter) -> bool:

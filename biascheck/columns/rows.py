@@ -10,7 +10,6 @@ import pyarrow as pa
 from biascheck.arrays import Floats, Mask
 from biascheck.columns.cells import Cells, Coded, encode, joined
 from biascheck.columns.numbers import missing_option, to_numbers
-from biascheck.columns.out_of import split
 from biascheck.columns.roles import Columns, Key, filter_kind
 from biascheck.display import plain_number
 from biascheck.errors import InputError
@@ -35,12 +34,12 @@ class Rows:
         if columns.filters:
             self._keep(self._passes_filters(), "filtered")
         if columns.people:
-            self._keep(~np.isnan(self._amounts(columns.people)), "no count")
+            self._keep(~np.isnan(self._counts_or_weights(columns.people)), "no count")
             if not columns.counted_positives:
                 self._keep(self.numbers(columns.people) > 0, "nobody")
         # The gate must know whose rows these were. Those of weight 0 also stay, to be counted as people.
         self.weightless: Rows | None = None
-        if columns.weight and not (has_weight := self._amounts(columns.weight) > 0).all():
+        if columns.weight and not (has_weight := self._counts_or_weights(columns.weight) > 0).all():
             self.weightless = Rows(replace(columns, weight=None), self._part(~has_weight))
             self._keep(~np.isnan(self.numbers(columns.weight)), "no weight")
         if columns.people and columns.counted_positives:
@@ -59,7 +58,9 @@ class Rows:
             self._numbers = {name: numbers[kept] for name, numbers in self._numbers.items()}
 
     def _split_by_outcome(self, people: str, positives: str) -> None:
-        counts, outcomes = split(self.columns, self.numbers(people), self._amounts(positives))
+        from biascheck.columns.out_of import split
+
+        counts, outcomes = split(self.columns, self.numbers(people), self._counts_or_weights(positives))
         self.batch = {name: pa.concat_arrays([array, array]) for name, array in self.batch.items()}
         self._numbers = {people: counts, positives: outcomes}
         self._keep(counts > 0, "nobody")
@@ -70,19 +71,19 @@ class Rows:
             self._numbers[column] = to_numbers(self.batch[column], column, decimal, self.columns.missing_in(column))
         return self._numbers[column]
 
-    def _amounts(self, column: str) -> Floats:
-        amounts = self.numbers(column)
-        if (negative := amounts < 0).any():
-            found = plain_number(amounts[negative.argmax()])
+    def _counts_or_weights(self, column: str) -> Floats:
+        numbers = self.numbers(column)
+        if (negative := numbers < 0).any():
+            example = plain_number(numbers[negative.argmax()])
             raise InputError(
-                f"Column {quoted(column)} has the negative value {found}. Counts and weights start at 0. "
-                f"If it means 'not known', add {missing_option(column, found)}."
+                f"Column {quoted(column)} has the negative value {example}. Counts and weights start at 0. "
+                f"If it means 'not known', add {missing_option(column, example)}."
             )
         must_be_whole = column == self.columns.people and not self.columns.counted_positives
-        if must_be_whole and (fraction := amounts > np.floor(amounts)).any():
-            found = plain_number(amounts[fraction.argmax()])
-            raise InputError(f"--count needs whole numbers, but column {quoted(column)} has {found}. Use --weight.")
-        return amounts
+        if must_be_whole and (fraction := numbers > np.floor(numbers)).any():
+            example = plain_number(numbers[fraction.argmax()])
+            raise InputError(f"--count needs whole numbers, but column {quoted(column)} has {example}. Use --weight.")
+        return numbers
 
     def key(self, key: Key) -> Coded:
         if key.is_date:

@@ -10,12 +10,12 @@ import pyarrow as pa
 from biascheck.arrays import Floats, distinct
 from biascheck.columns.cells import encode
 from biascheck.columns.numbers import is_numeric, missing_numbers, to_numbers, written_numbers
-from biascheck.columns.roles import Columns, compares_dates
+from biascheck.columns.roles import OUTCOMES, Columns, compares_dates
 from biascheck.columns.rows import Rows
 from biascheck.display import plain_number
 from biascheck.errors import InputError
 from biascheck.settings.values import Bins
-from biascheck.sources.buffers import flags
+from biascheck.sources.buffers import flags, text_bytes
 from biascheck.sources.source import Batch, Kind
 from biascheck.spelling import MISSING, canonical
 
@@ -24,14 +24,14 @@ ENDS_KEPT = 8
 ROWS_GLANCED_AT = 1_000
 
 
-class Values(NamedTuple):
+class SeenValues(NamedTuple):
     """In canonical form: a column's values, or some if it has many; and those of the sought values that it has."""
 
     some: frozenset[str]
     matched: frozenset[str]
 
-    def add(self, other: "Values") -> "Values":
-        return Values(frozenset(sorted(self.some | other.some)[:VALUES_KEPT]), self.matched | other.matched)
+    def add(self, other: "SeenValues") -> "SeenValues":
+        return SeenValues(frozenset(sorted(self.some | other.some)[:VALUES_KEPT]), self.matched | other.matched)
 
 
 class Ends(NamedTuple):
@@ -53,7 +53,7 @@ class Sightings:
         self.values = {column: _values(columns, column, batch[column]) for column in batch if _sought(columns, column)}
         self.kept_values = {
             column: _values(columns, column, rows.batch[column])
-            for column in map(columns.column, ("label", "prediction", "versus"))
+            for column in map(columns.column, OUTCOMES)
             if column in self.values and columns.filters and len(rows)
         }
         with_ends = _binned(columns) | {amount.column for amount in columns.amounts.values()}
@@ -97,26 +97,26 @@ def _holds_dates(columns: Columns, column: str) -> bool:
     return is_compared or any(key.column == column and key.is_date for key in columns.keys.values())
 
 
-def _values(columns: Columns, column: str, array: pa.Array) -> Values:
+def _values(columns: Columns, column: str, array: pa.Array) -> SeenValues:
     sought, decimal = _sought(columns, column), columns.decimals.get(column)
     if _holds_dates(columns, column):
         from biascheck.columns.dates import as_day, without_time
 
         days = _canonical_values(without_time(array))
-        return Values(frozenset(), frozenset(value for value in sought if as_day(value) in days))
+        return SeenValues(frozenset(), frozenset(value for value in sought if as_day(value) in days))
     if column in columns.decimals or column in columns.features or pa.types.is_floating(array.type):
         # A column that holds no clear numbers is refused, if at all, by the step that needs them.
         with suppress(InputError):
             return _numeric_values(array, column, decimal, sought)
     values = _canonical_values(array)
-    return Values(frozenset(sorted(values - MISSING)[:VALUES_KEPT]), frozenset(values & sought))
+    return SeenValues(frozenset(sorted(values - MISSING)[:VALUES_KEPT]), frozenset(values & sought))
 
 
 def _canonical_values(array: pa.Array) -> set[str]:
     return set(map(canonical, encode(array).used().values))
 
 
-def _numeric_values(array: pa.Array, column: str, decimal: str | None, sought: set[str]) -> Values:
+def _numeric_values(array: pa.Array, column: str, decimal: str | None, sought: set[str]) -> SeenValues:
     codes = missing_numbers(sought, decimal)
     numbers = written_numbers(array, column, decimal, sought - codes.keys())
     matched = {word for word, code in codes.items() if (numbers == code).any()}
@@ -126,7 +126,7 @@ def _numeric_values(array: pa.Array, column: str, decimal: str | None, sought: s
     if len(seen) <= VALUES_KEPT:
         seen = distinct(numbers)
     some = seen[~np.isnan(seen)][-VALUES_KEPT:]
-    return Values(frozenset(map(plain_number, some.tolist())), frozenset(matched))
+    return SeenValues(frozenset(map(plain_number, some.tolist())), frozenset(matched))
 
 
 def _ends(numbers: Floats) -> tuple[float, ...]:
@@ -142,4 +142,4 @@ def _ends(numbers: Floats) -> tuple[float, ...]:
 def _has_percent_signs(array: pa.Array) -> bool:
     text = array.dictionary if pa.types.is_dictionary(array.type) else array
     is_text = pa.types.is_string(text.type) or pa.types.is_large_string(text.type)
-    return bool(is_text and b"%" in bytes(text.buffers()[2] or b""))
+    return bool(is_text and b"%" in text_bytes(text))

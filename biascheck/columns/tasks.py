@@ -6,13 +6,11 @@ from functools import partial
 from statistics import median
 
 import numpy as np
-import pyarrow as pa
 
-from biascheck.columns.cells import Cells, Coded, encode, merged
-from biascheck.columns.decimal_marks import survey_decimal
+from biascheck.columns.cells import Cells, Coded, merged
+from biascheck.columns.first_rows import first_rows, numbers_in, some_values, survey_decimal
 from biascheck.columns.groups import spellings_in, vocabulary
 from biascheck.columns.limits import MOST_CLASSES
-from biascheck.columns.out_of import refuse_counts_as_amounts
 from biascheck.columns.roles import OUTCOMES, Amount, Columns, compares_dates
 from biascheck.columns.rows import Rows
 from biascheck.errors import InputError
@@ -29,7 +27,6 @@ LEAST_CLASSES = 3
 # Beside 0 and 1, a value in a smaller share of the rows is a slip.
 STRAY_SHARE = 0.01
 MOST_STRAYS = 3
-ROWS_EXAMINED, VALUES_EXAMINED = 5_000, 200
 
 # The options that make an outcome yes or no, by their names in the settings.
 _YES_OR_NO_OPTIONS = ("positive", "prediction_positive", "threshold", "label_threshold", "out_of")
@@ -42,17 +39,14 @@ def with_task(source: Source, columns: Columns, settings: Settings) -> Columns:
         raise InputError(f"{yes_or_no[0]} is for yes/no outcomes, and has no meaning with --task {settings.task}.")
     if yes_or_no or settings.task == "binary" or not (settings.task or "label" in columns.keys):
         return columns
-    if settings.task == "multiclass":
-        task, first_rows = settings.task, {}
-    else:
-        first_rows = _first_rows(source, columns)
-        task = settings.task or (
-            "binary" if _start_yes_or_no(columns, first_rows) else _task_shown(source, columns, first_rows)
-        )
+    sample = {} if settings.task == "multiclass" else _first_outcomes(source, columns)
+    task = settings.task or _likely_task(source, columns, sample)
     if task == "numeric" and not settings.task:
+        from biascheck.columns.out_of import refuse_counts_as_amounts
+
         refuse_counts_as_amounts(source, columns, columns.keys["label"].column, compares_models=bool(settings.models))
     if task == "numeric":
-        columns = _as_amounts(source, columns, first_rows, is_declared=bool(settings.task))
+        columns = _as_amounts(source, columns, sample, is_declared=bool(settings.task))
     if task != "binary" and not (columns.amounts or columns.present("label", "prediction")):
         raise InputError(f"--task {task} needs a label or a prediction. Name it with --label or --prediction.")
     return replace(columns, task=task)
@@ -62,35 +56,24 @@ def task_in_all_rows(source: Source, columns: Columns, settings: Settings) -> st
     """For outcomes that began as yes or no and went on otherwise, as a file that is sorted by class does."""
     if settings.task or _yes_or_no_options(settings) or "label" not in columns.keys:
         return "binary"
-    first_rows = _first_rows(source, columns)
-    return _task_shown(source, columns, first_rows) if _start_yes_or_no(columns, first_rows) else "binary"
+    sample = _first_outcomes(source, columns)
+    return _task_shown(source, columns, sample) if _start_yes_or_no(columns, sample) else "binary"
 
 
 def _yes_or_no_options(settings: Settings) -> list[str]:
     options = [f"--{name.replace('_', '-')}" for name in _YES_OR_NO_OPTIONS if getattr(settings, name)]
-    return options + ["--definitions clarify"] * (settings.definitions == "clarify")
+    return [*options, "--definitions clarify"] if settings.definitions == "clarify" else options
 
 
-def _first_rows(source: Source, columns: Columns) -> dict[str, Coded]:
+def _first_outcomes(source: Source, columns: Columns) -> dict[str, Coded]:
     """The first rows of each outcome column, by the column's name."""
-    names = [*filter(None, map(columns.column, OUTCOMES)), *filter(None, [columns.score])]
-    batch = next(source.batches(dict.fromkeys(names, "category")), {}) if names else {}
-    return {column: _coded(array.slice(0, ROWS_EXAMINED)) for column, array in batch.items()}
+    return first_rows(source, filter(None, [*map(columns.column, OUTCOMES), columns.score]))
 
 
-def _coded(array: pa.Array) -> Coded:
-    """Arrow would code text only by loading `pyarrow.compute`, which takes longer than these few rows do."""
-    if not pa.types.is_string(array.type):
-        return encode(array).used()
-    places: dict[str, int] = {}
-    codes = [places.setdefault(text or "", len(places)) for text in array.to_pylist()]
-    return Coded(np.array(codes), list(places))
-
-
-def _some_values(columns: Columns, column: str | None, first_rows: Mapping[str, Coded]) -> set[str]:
-    if column is None or column not in first_rows:
+def _some_values(columns: Columns, column: str | None, sample: Mapping[str, Coded]) -> set[str]:
+    if column is None or column not in sample:
         return set()
-    return set(map(canonical, first_rows[column].values[:VALUES_EXAMINED])) - MISSING - columns.missing_in(column)
+    return some_values(sample[column], unknown=MISSING | columns.missing_in(column))
 
 
 def _numbers(values: Collection[str]) -> list[float]:
@@ -101,14 +84,18 @@ def _are_amounts(values: Collection[str]) -> bool:
     return len(_numbers(values)) > max(MOST_NUMBERED_CLASSES, len(values) / 2)
 
 
-def _start_yes_or_no(columns: Columns, first_rows: Mapping[str, Coded]) -> bool:
+def _likely_task(source: Source, columns: Columns, sample: Mapping[str, Coded]) -> str:
     """Most audits are of yes or no, and should not pay for a pass that makes sure."""
-    return all(is_yes_no(_some_values(columns, columns.column(role), first_rows)) for role in ("label", "prediction"))
+    return "binary" if _start_yes_or_no(columns, sample) else _task_shown(source, columns, sample)
 
 
-def _task_shown(source: Source, columns: Columns, first_rows: Mapping[str, Coded]) -> str:
+def _start_yes_or_no(columns: Columns, sample: Mapping[str, Coded]) -> bool:
+    return all(is_yes_no(_some_values(columns, columns.column(role), sample)) for role in ("label", "prediction"))
+
+
+def _task_shown(source: Source, columns: Columns, sample: Mapping[str, Coded]) -> str:
     """Where the data fits no other task it is binary, and the scan says what is wrong with it as that."""
-    labels, predictions = (_some_values(columns, columns.column(role), first_rows) for role in ("label", "prediction"))
+    labels, predictions = (_some_values(columns, columns.column(role), sample) for role in ("label", "prediction"))
     if not _are_amounts(labels):
         people = _people_by_value(source, columns)
         labels, predictions = set(people["label"]), set(people.get("prediction", ()))
@@ -118,18 +105,15 @@ def _task_shown(source: Source, columns: Columns, first_rows: Mapping[str, Coded
         return "binary"
     if predictions and not _numbers(predictions):
         return "binary"
-    _refuse_likely_class_codes(columns, first_rows)
+    _refuse_likely_class_codes(columns, sample)
     return "numeric"
 
 
-def _refuse_likely_class_codes(columns: Columns, first_rows: Mapping[str, Coded]) -> None:
+def _refuse_likely_class_codes(columns: Columns, sample: Mapping[str, Coded]) -> None:
     label, prediction = columns.keys["label"].column, columns.column("prediction")
-    if prediction is None or max(len(first_rows[column].values) for column in (label, prediction)) > MOST_CLASSES:
+    if prediction is None or max(len(sample[column].values) for column in (label, prediction)) > MOST_CLASSES:
         return
-    labels, predictions = (
-        np.array(list(map(as_number, first_rows[column].values)), float)[first_rows[column].codes]
-        for column in (label, prediction)
-    )
+    labels, predictions = numbers_in(sample[label]), numbers_in(sample[prediction])
     has_both = ~np.isnan(labels + predictions)
     if np.count_nonzero(labels == predictions) > MOST_EXACT_PREDICTIONS * np.count_nonzero(has_both):
         raise InputError(
@@ -180,7 +164,7 @@ def _merge_values(first: dict[str, Cells], second: dict[str, Cells]) -> dict[str
     }
 
 
-def _as_amounts(source: Source, columns: Columns, first_rows: Mapping[str, Coded], is_declared: bool) -> Columns:
+def _as_amounts(source: Source, columns: Columns, sample: Mapping[str, Coded], is_declared: bool) -> Columns:
     named = {role: columns.keys[role].column for role in columns.present(*OUTCOMES)}
     if columns.score:
         if "prediction" in named and "prediction" not in columns.found_by_name:
@@ -188,7 +172,7 @@ def _as_amounts(source: Source, columns: Columns, first_rows: Mapping[str, Coded
         named["prediction"] = columns.score
     amounts = {}
     for role, column in named.items():
-        numbers = _numbers(_some_values(columns, column, first_rows)) or [0]
+        numbers = _numbers(_some_values(columns, column, sample)) or [0]
         amounts[role] = Amount(
             column, centre=median(numbers), spread=max(numbers) - min(numbers), is_declared=is_declared
         )

@@ -4,9 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from biascheck.columns.cells import encode
 from biascheck.columns.choosing import column_named, with_keys
-from biascheck.columns.decimal_marks import survey_decimal
+from biascheck.columns.first_rows import first_spellings, survey_decimal
 from biascheck.columns.roles import SWEPT_SCORE, Columns, Key
 from biascheck.errors import InputError
 from biascheck.messages import command_line, quoted
@@ -126,11 +125,10 @@ def _swept_key(source: Source, sweep: ModelName, models: list[Key]) -> Key:
 
 def _refuse_scores_without_cutoff(source: Source, key: Key, columns: Columns) -> None:
     """The scan would refuse them too, but with the advice that fits a report."""
-    batch = None if key.cut or not source.is_local else next(source.batches({key.column: "category"}), None)
-    if batch is None:
+    if key.cut or not source.is_local:
         return
     unknown = columns.missing_in(key.column)
-    values = [value for value in encode(batch[key.column]).used().values if canonical(value) not in unknown]
+    values = [value for value in first_spellings(source, key.column) if canonical(value) not in unknown]
     numbers = [number for value in values[:VALUES_EXAMINED] if (number := as_number(value)) is not None]
     are_named = bool(columns.positive or columns.prediction_positive)
     has_fractions = not all(number.is_integer() for number in numbers)

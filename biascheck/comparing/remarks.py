@@ -76,8 +76,8 @@ def notes(tally: Tally, whole: Analysis, lineups: Sequence[Lineup], shared_rows:
     yield from on_missing_values(tally)
     yield from on_pooled_values(tally)
     yield from on_ids(tally, whole)
-    for meaning in tally.values.outcomes.values():
-        yield from on_merges(meaning.column, meaning.words)
+    for outcome in tally.values.outcomes.values():
+        yield from on_merges(outcome.column, outcome.vocabulary)
     if left_out := tally.values.rows - shared_rows:
         yield f"Left out, as not every candidate has a prediction for them: {counted(left_out, 'row')}."
     for lineup in lineups:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from biascheck.arrays import Floats, Ints, quietly
 from biascheck.columns.cells import Coded, encode
-from biascheck.columns.decimal_marks import survey_decimal
+from biascheck.columns.first_rows import survey_decimal
 from biascheck.columns.groups import grouping
 from biascheck.columns.numbers import NotNumeric, to_numbers
 from biascheck.columns.roles import Columns, Key
@@ -31,7 +31,7 @@ SHARE_MOVED_BY_ROUNDING = 0.03
 def find_quantities(source: Source, columns: Columns) -> dict[str, str | None]:
     """The searched columns whose first rows show many numbers, with their decimal marks."""
     uncut = [key.column for key in columns.search if not key.cut]
-    first_batch = next(source.batches(dict.fromkeys(uncut, "text")), {}) if uncut else {}
+    first_batch = source.first_batch(dict.fromkeys(uncut, "text"))
     return {
         column: survey_decimal(source, columns, column)
         for column, array in first_batch.items()
@@ -54,7 +54,7 @@ def find_typed_floats(source: Source, columns: Columns) -> set[str]:
     """The searched columns that are stored as floats. As text they have a decimal point, whatever `--decimal` says."""
     if columns.decimal != ",":
         return set()
-    first_batch = next(source.batches({key.column: "text" for key in columns.search}), {})
+    first_batch = source.first_batch({key.column: "text" for key in columns.search})
     return {column for column, array in first_batch.items() if pa.types.is_floating(array.type)}
 
 

@@ -79,14 +79,14 @@ def _outcome(tally: Tally, role: str) -> Outcome | None:
         return Outcome(columns.amounts[role].column, (), None, missing_amounts(tally, role))
     if role not in columns.keys:
         return None
-    meaning = tally.values.outcomes[role]
+    values = tally.values.outcomes[role]
     if tally.values.classes:
-        return Outcome(meaning.column, (), None, meaning.missing_rows)
+        return Outcome(values.column, (), None, values.missing_rows)
     if columns.keys[role].cut and not columns.counted_positives:
         rule = columns.label_threshold if role == "label" else columns.threshold
-        return Outcome(meaning.column, (), str(rule), meaning.missing_rows)
+        return Outcome(values.column, (), str(rule), values.missing_rows)
     named = (role != "label" and columns.prediction_positive) or columns.positive or ("1",)
-    return Outcome(meaning.column, tuple(meaning.named(positive=True)) or named, None, meaning.missing_rows)
+    return Outcome(values.column, tuple(values.named(positive=True)) or named, None, values.missing_rows)
 
 
 def _task(tally: Tally) -> str:

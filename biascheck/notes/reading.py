@@ -98,20 +98,20 @@ def _group_names(tally: Tally, column: str) -> Iterator[str]:
 
 def on_outcomes(tally: Tally) -> Iterator[str]:
     outcomes = tally.values.outcomes
-    for role, meaning in outcomes.items():
-        column, negatives = meaning.column, meaning.named(False)
-        yield from on_merges(column, meaning.words)
-        if meaning.missing_rows:
-            rows = counted(meaning.missing_rows, "row")
+    for role, outcome in outcomes.items():
+        column, negatives = outcome.column, outcome.named(positive=False)
+        yield from on_merges(column, outcome.vocabulary)
+        if outcome.missing_rows:
+            rows = counted(outcome.missing_rows, "row")
             yield f"{column} is missing in {rows}. They count in every metric that does not need it."
         if tally.values.classes:
             continue
-        if len(negatives) > 1 and not is_yes_no(meaning.values):
+        if len(negatives) > 1 and not is_yes_no(outcome.values):
             first = list(negatives.items())[:MOST_NEGATIVES_NAMED]
             shown = ", ".join(f"{quoted(name)} ({people:,.0f})" for name, people in first)
             more = " and more" if len(negatives) > MOST_NEGATIVES_NAMED else ""
             yield f"In {column}, these all count as negative: {shown}{more}."
-        if bool(negatives) != bool(meaning.named(True)):
+        if bool(negatives) != bool(outcome.named(positive=True)):
             scores = _range_of_scores(tally) if column == tally.columns.score else ""
             noun = role.replace("versus", "second prediction")
             yield f"{'No' if negatives else 'Every'} row's {noun} is positive.{scores}"

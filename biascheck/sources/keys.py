@@ -22,12 +22,7 @@ def batches_on_threads(source: Source, wanted: Wanted) -> Iterator[Batch]:
 
 def load_columns(source: Source, wanted: Wanted, most_rows: int | None = None) -> Batch:
     """All rows at once, or the first `most_rows`."""
-    batches, rows = [], 0
-    for batch in source.batches(wanted) if most_rows else batches_on_threads(source, wanted):
-        batches.append(batch)
-        rows += length(batch)
-        if most_rows and rows >= most_rows:
-            break
+    batches = list(source.first_rows(wanted, most_rows) if most_rows else batches_on_threads(source, wanted))
     if not batches:
         raise InputError(f"{source.name} has no rows.")
     columns = {}
@@ -35,7 +30,7 @@ def load_columns(source: Source, wanted: Wanted, most_rows: int | None = None) -
         chunks = [batch[name] for batch in batches]
         if len({chunk.type for chunk in chunks}) > 1:
             chunks = [as_text(chunk) for chunk in chunks]
-        columns[name] = pa.chunked_array(chunks).combine_chunks()[:most_rows]
+        columns[name] = pa.chunked_array(chunks).combine_chunks()
     return columns
 
 

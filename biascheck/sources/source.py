@@ -58,6 +58,19 @@ class Source(ABC):
     def batches(self, wanted: Wanted) -> Iterator[Batch]:
         return (batch for piece in self.pieces(wanted) for batch in piece() if length(batch))
 
+    def first_batch(self, wanted: Wanted) -> Batch:
+        """Empty if there are no rows, or if no column is wanted."""
+        return next(self.batches(wanted), {}) if wanted else {}
+
+    def first_rows(self, wanted: Wanted, most_rows: int) -> Iterator[Batch]:
+        """The same rows in every format, however long its batches are."""
+        rows_left = most_rows
+        for batch in self.batches(wanted):
+            yield {name: array.slice(0, rows_left) for name, array in batch.items()}
+            rows_left -= length(batch)
+            if rows_left <= 0:
+                return
+
     def fold(self, wanted: Wanted, work: Callable[[Batch], T], merge: Callable[[T, T], T]) -> T | None:
         """`work` on each batch, merged in order. None if there are no rows."""
         abandoned = Event()

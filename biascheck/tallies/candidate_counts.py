@@ -10,7 +10,7 @@ from biascheck.arrays import Floats, Ints, Mask
 from biascheck.columns.cells import Cells, Coded
 from biascheck.columns.classes import shared_classes
 from biascheck.columns.groups import spellings_in
-from biascheck.columns.positives import Meaning, find_positives, unknown_words
+from biascheck.columns.positives import OutcomeValues, find_positives, unknown_words
 from biascheck.columns.resolved import ResolvedValues
 from biascheck.columns.roles import SWEPT_SCORE, Columns
 from biascheck.columns.rows import NEGATIVE, POSITIVE, UNKNOWN, Rows
@@ -86,7 +86,7 @@ class CandidateCounts(Statistic[dict[str, Pieces]]):
         return {role: self._pair.merge(first[role], second[role]) for role in first}
 
     def tables(self, state: dict[str, Pieces], values: ResolvedValues) -> Mapping[str, GroupTable]:
-        meanings = self._meanings(state)
+        outcomes = self._outcomes(state)
         candidates = len(model_roles(self.columns)) + (len(self._sweep.cutoffs) if self._sweep else 0)
         tables = {}
         for facet in self.columns.facets:
@@ -99,30 +99,30 @@ class CandidateCounts(Statistic[dict[str, Pieces]]):
                     table = _at_each_cutoff(table, _as_numbers(cells.keys[role]), len(self._sweep.cutoffs))
                     parts.append(table.with_axis("candidate", table.codes["candidate"] + candidate, candidates))
                 else:
-                    table = table.with_axis("prediction", self._decisions(role, cells, meanings), UNKNOWN)
+                    table = table.with_axis("prediction", self._decisions(role, cells, outcomes), UNKNOWN)
                     parts.append(table.with_axis("candidate", np.full(len(table), candidate), candidates))
             tables[facet] = reduce(GroupTable.followed_by, parts)
         return tables
 
-    def _decisions(self, role: str, cells: Cells, meanings: Mapping[str, Meaning]) -> Ints:
+    def _decisions(self, role: str, cells: Cells, outcomes: Mapping[str, OutcomeValues]) -> Ints:
         """With several classes, a right prediction is the positive one, as in a report over all classes."""
-        decisions = meanings[role].of(cells.keys[role])
+        decisions = outcomes[role].of(cells.keys[role])
         if self.columns.task != "multiclass":
             return decisions
-        classes = shared_classes({outcome: meanings[outcome] for outcome in ("label", role)})
+        classes = shared_classes({outcome: outcomes[outcome] for outcome in ("label", role)})
         labels, predictions = (classes[outcome].of(cells.keys[outcome]) for outcome in ("label", role))
         return np.where((decisions != UNKNOWN) & (labels == predictions), POSITIVE, decisions)
 
-    def _meanings(self, state: dict[str, Pieces]) -> dict[str, Meaning]:
+    def _outcomes(self, state: dict[str, Pieces]) -> dict[str, OutcomeValues]:
         facet = next(iter(self.columns.facets))
         cells = {role: self._pair.cells(state[role], facet) for role in model_roles(self.columns)}
         labels = {role: spellings_in(cells["prediction"], role) for role in self.columns.present("label")}
         return find_positives(self.columns, labels | {role: spellings_in(cells[role], role) for role in cells})
 
     def notes(self, state: dict[str, Pieces]) -> Iterable[str]:
-        for meaning in self._meanings(state).values() if self.columns.task == "binary" else ():
-            if len(meaning.named(positive=False)) > 1 and not is_yes_no(meaning.values):
-                yield f"In {meaning.column}, these all count as negative: {listing(meaning.named(positive=False))}."
+        for outcome in self._outcomes(state).values() if self.columns.task == "binary" else ():
+            if len(outcome.named(positive=False)) > 1 and not is_yes_no(outcome.values):
+                yield f"In {outcome.column}, these all count as negative: {listing(outcome.named(positive=False))}."
 
 
 def _as_numbers(coded: Coded) -> Ints:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from biascheck.columns.cells import encode
+from biascheck.columns.first_rows import first_spellings
 from biascheck.columns.misreadings import check_misreadings
 from biascheck.columns.resolved import ResolvedValues, resolve
 from biascheck.columns.roles import Columns, compares_dates
@@ -148,7 +148,7 @@ def _merged(
 def _why_none(source: Source, columns: Columns, events: Counter[object]) -> str:
     for rule in columns.filters:
         if rule.operator == "=" and not events[rule]:
-            seen = encode(next(source.batches({rule.column: "category"}))[rule.column]).used().values
+            seen = first_spellings(source, rule.column)
             hint = suggestion(rule.value, seen[:MOST_SUGGESTED_FROM])
             return f"No row has {quoted(str(rule))}.{hint} Values include {listing(seen)}."
     return "Check --where." if events["filtered"] else "Every count or weight is missing or 0."
