@@ -1,7 +1,6 @@
 """What the numbers come to: the main gaps, how sure they are, the conclusion, and the next step."""
 
-from biascheck.results import Summary
-from biascheck.summary.adjusted_words import adjusted_highlights
+from biascheck.results import Highlight, Summary
 from biascheck.summary.conclusion import conclusion
 from biascheck.summary.highlights import highlights
 from biascheck.summary.next_step import next_step
@@ -14,7 +13,7 @@ def summarise(situation: Situation, tally: Tally, outcome_options: str) -> Summa
     step = next_step(situation, tally, outcome_options)
     return Summary(
         highlights=highlights(
-            situation.raw.overall.clear, situation.raw.in_segments.clear, list(adjusted_highlights(situation))
+            situation.raw.overall.clear, situation.raw.in_segments.clear, _adjusted_highlights(situation)
         ),
         verdict=verdict(situation),
         changes=_changes(situation),
@@ -22,6 +21,14 @@ def summarise(situation: Situation, tally: Tally, outcome_options: str) -> Summa
         next_step=step.text,
         next_options=step.options,
     )
+
+
+def _adjusted_highlights(situation: Situation) -> list[Highlight]:
+    if not situation.similar.is_adjusted:
+        return []
+    from biascheck.summary.adjusted_words import adjusted_highlights
+
+    return list(adjusted_highlights(situation))
 
 
 def _changes(situation: Situation) -> tuple[str, ...]:

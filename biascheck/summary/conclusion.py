@@ -1,4 +1,7 @@
-"""Two or three plain sentences: who is treated worst, how that compares with the labels, and what else to know."""
+"""Two or three plain sentences: who is treated worst, how that compares with the labels, and what else to know.
+
+The words for controls, amounts and classes are imported where they are needed, as a plain report has none.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,11 +13,9 @@ from biascheck.metrics.quantity import Quantity
 from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
 from biascheck.results import FEW_ROWS
 from biascheck.results.voice import capitalised
-from biascheck.summary.adjusted_words import after_adjustment, masked_gap, other_adjusted_gaps, without_a_clear_gap
 from biascheck.summary.clear import ClearGap
 from biascheck.summary.label_gap import against_the_labels
 from biascheck.summary.naming import Named, in_words
-from biascheck.summary.other_tasks import as_percentage, beside_a_class, beside_an_amount
 from biascheck.summary.situation import Situation
 from biascheck.summary.unseen import is_too_fine
 
@@ -32,6 +33,8 @@ def conclusion(situation: Situation) -> str:
             _closing_sentence(situation),
         ]
     elif situation.similar.leading_adjusted:
+        from biascheck.summary.adjusted_words import masked_gap
+
         sentences = [*masked_gap(situation), _sentence(_after_a_masked_gap(situation))]
     else:
         sentences = [*_no_gap(situation), _closing_sentence(situation)]
@@ -75,7 +78,11 @@ def _gap_in_words(clear: ClearGap, hide_under: int) -> str:
     group_rate, reference_rate = clear.named.sides(quantity)
     if quantity.unit == "share" and group_rate and reference_rate:
         text += f", or {_ratio_text(group_rate / reference_rate)} times as often"
-    return text + as_percentage(clear.named, quantity) + _best_off(clear, hide_under)
+    elif quantity.unit == "amount":
+        from biascheck.summary.other_tasks import as_percentage
+
+        text += as_percentage(clear.named, quantity)
+    return text + _best_off(clear, hide_under)
 
 
 def _ratio_text(ratio: float) -> str:
@@ -102,12 +109,18 @@ def _best_off(clear: ClearGap, hide_under: int) -> str:
 def _in_context(situation: Situation, worst: ClearGap) -> Iterator[str]:
     named, method = worst.named, situation.plan.method
     if method.task == "numeric":
+        from biascheck.summary.other_tasks import beside_an_amount
+
         yield from beside_an_amount(situation, worst)
     elif method.task == "multiclass" and not worst.quantity.counts_positives:
+        from biascheck.summary.other_tasks import beside_a_class
+
         yield from beside_a_class(situation, worst)
     elif {"label", "prediction"} <= method.inputs:
         yield against_the_labels(named, situation.plan.columns.column("label"))
     if situation.similar.is_adjusted:
+        from biascheck.summary.adjusted_words import after_adjustment
+
         is_told = worst.quantity is situation.similar.adjusted_quantity
         yield from after_adjustment(situation, named, is_told)
 
@@ -171,7 +184,11 @@ def _is_said_to_have_no_gap(situation: Situation, quantity: Quantity) -> bool:
 
 
 def _closing_sentence(situation: Situation) -> str:
-    adjusted = without_a_clear_gap(situation) if situation.similar.is_adjusted and not _leader(situation) else []
+    adjusted: Iterable[str] = ()
+    if situation.similar.is_adjusted and not _leader(situation):
+        from biascheck.summary.adjusted_words import without_a_clear_gap
+
+        adjusted = without_a_clear_gap(situation)
     return _sentence([*_also_found(situation), *adjusted, *_too_small(situation)])
 
 
@@ -201,6 +218,8 @@ def _also_found(situation: Situation) -> Iterator[str]:
 
 def _among_similar_people(situation: Situation) -> Iterator[str]:
     if situation.similar.is_adjusted:
+        from biascheck.summary.adjusted_words import other_adjusted_gaps
+
         yield from other_adjusted_gaps(situation, _leader(situation))
     if not situation.similar.harm or any(gap.is_harm for gap in situation.similar.adjusted.clear):
         return
