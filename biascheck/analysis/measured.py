@@ -64,7 +64,7 @@ class Measured:
         metric, models = self.metric, self._models
         after, before = (np.where(self.is_exempt, np.nan, metric.measure(model).value) for model in models)
         covariances = metric.covariances(*models) if metric.covariances else by_confusion_cells(metric.measure, *models)
-        return Paired(after, before, covariances)
+        return Paired(after, before, covariances).without_rounding()
 
     @cached_property
     @quietly
