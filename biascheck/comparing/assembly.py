@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +48,7 @@ def assemble(
     if criteria.quality and math.isnan(level_of(lineups[0].on_shared_rows, criteria.quality)[0]):
         raise InputError("No row has both a label and a prediction from every model. To do without, add --no-label.")
     candidates, best = _judged([*(Candidate(name, None) for name in plan.names), *swept], lineups, plan)
-    of_model_in_use, _ = analyse(tally, audit)
+    of_model_in_use, _ = analyse(tally, replace(audit, method=replace(method, has_second_model=False)))
     return ComparisonResults(
         title=shown.title or f"Models compared: {short_name(source_name)}",
         about=Frozen(shown.about),

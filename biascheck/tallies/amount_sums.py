@@ -41,6 +41,10 @@ class Measure(NamedTuple):
         return f"{self.name}^{exponent} by weight"
 
     @property
+    def versus(self) -> "Measure":
+        return Measure(VERSUS + self.name, VERSUS + self.axis, self.role)
+
+    @property
     def change(self) -> "Measure":
         return Measure(CHANGE + self.name, self.axis)
 
@@ -83,19 +87,39 @@ def measures_of(rows: Rows) -> dict[Measure, Floats]:
     numbers = {role: rows.numbers(amount.column) for role, amount in rows.columns.amounts.items()}
     measures = {LABEL: numbers["label"]} if "label" in numbers else {}
     if "prediction" in numbers:
-        measures |= _of_a_model(numbers["prediction"], numbers.get("label"))
+        measures |= of_a_model(numbers["prediction"], numbers.get("label"))
     if "versus" in numbers:
-        for measure, values in _of_a_model(numbers["versus"], numbers.get("label")).items():
-            measures[Measure(VERSUS + measure.name, VERSUS + measure.axis, measure.role)] = values
+        for measure, values in of_a_model(numbers["versus"], numbers.get("label")).items():
+            measures[measure.versus] = values
             measures[measure.change] = measures[measure] - values
     return measures
 
 
-def _of_a_model(predictions: Floats, labels: Floats | None) -> dict[Measure, Floats]:
+def of_a_model(predictions: Floats, labels: Floats | None) -> dict[Measure, Floats]:
     if labels is None:
         return {PREDICTION: predictions}
     errors = predictions - labels
     return {PREDICTION: predictions, ERROR: errors, ABSOLUTE_ERROR: np.abs(errors), SQUARED_ERROR: errors * errors}
+
+
+def signs_of(measures: Mapping[Measure, Floats]) -> dict[str, Ints]:
+    """The codes on each of the measures' axes."""
+    codes: dict[str, Ints] = {}
+    for measure, values in measures.items():
+        # The first measure on an axis is the signed one.
+        if measure.axis not in codes:
+            codes[measure.axis] = (values < 0).astype(np.int8)
+            codes[measure.axis][np.isnan(values)] = NO_AMOUNT
+    return codes
+
+
+def powers_of(measure: Measure, offsets: Floats, weights: Floats | None) -> dict[str, Floats]:
+    """What each row adds to each of the measure's sums, before it is weighted. `offsets` are from the origin."""
+    squares = offsets * offsets
+    powers = {measure.power(1): offsets, measure.power(2): squares, measure.power(3): squares * offsets}
+    if weights is not None:
+        powers |= {measure.power_by_weight(1): offsets * weights, measure.power_by_weight(2): squares * weights}
+    return powers
 
 
 class AmountSums(SummedStatistic):
@@ -120,25 +144,16 @@ class AmountSums(SummedStatistic):
 
     @quietly
     def row_codes(self, rows: Rows) -> Mapping[str, Ints]:
-        codes: dict[str, Ints] = {}
-        for measure, values in measures_of(rows).items():
-            # The first measure on an axis is the signed one.
-            if measure.axis not in codes:
-                codes[measure.axis] = (values < 0).astype(np.int8)
-                codes[measure.axis][np.isnan(values)] = NO_AMOUNT
-        return codes
+        return signs_of(measures_of(rows))
 
     @quietly
     def row_values(self, rows: Rows) -> Mapping[str, Floats]:
         sums: dict[str, Floats] = {}
+        weights = rows.numbers(self.columns.weight) if self.columns.weight else None
         for measure, values in measures_of(rows).items():
             offsets = values - (self._origins[measure.role] if measure.role else 0)
             offsets[np.isnan(offsets)] = 0
-            squares = offsets * offsets
-            sums |= {measure.power(1): offsets, measure.power(2): squares, measure.power(3): squares * offsets}
-            if self.columns.weight:
-                weights = rows.numbers(self.columns.weight)
-                sums |= {measure.power_by_weight(1): offsets * weights, measure.power_by_weight(2): squares * weights}
+            sums |= powers_of(measure, offsets, weights)
         return sums
 
     def table(self, cells: Cells, facet: str, values: ResolvedValues) -> GroupTable:

@@ -53,6 +53,9 @@ class GroupTable:
         return self.codes[axis] < self.sizes[axis]
 
     def where(self, cells: Mask | Ints | slice) -> Self:
+        if isinstance(cells, np.ndarray) and cells.dtype == bool:
+            # Positions are found once, and not anew for each axis.
+            return self if cells.all() else self.where(np.flatnonzero(cells))
         return replace(self, codes={axis: codes[cells] for axis, codes in self.codes.items()}, sums=self.sums.at(cells))
 
     def with_axis(self, axis: str, codes: Ints, size: int) -> Self:

@@ -46,6 +46,37 @@ def test_a_model_of_amounts_gains_nothing_by_leaving_people_out(pay):
     assert (comparison.best, comparison.candidates[1].obstacle) == (None, "missing")
 
 
+@pytest.mark.parametrize("blank_share", [0, 0.1])
+@pytest.mark.parametrize("groups", [2, 40])
+@pytest.mark.parametrize("weight", [None, "weight"])
+def test_each_candidate_has_the_figures_of_a_report_on_it(pay, weight, groups, blank_share):
+    rng = np.random.default_rng(1)
+    pay = pay.assign(site=rng.integers(groups, size=ROWS), weight=rng.uniform(0.5, 3, ROWS))
+    for column in ("label", "old", "new", "noisy"):
+        pay.loc[rng.random(ROWS) < blank_share, column] = np.nan
+    comparison = biascheck.compare(pay, ["group", "site"], models=["old", "new", "noisy"], weight=weight)
+    shared = pay.dropna(subset=["old", "new", "noisy"])
+    for candidate in comparison.candidates[1:]:
+        report = biascheck.audit(shared, "group", prediction=candidate.name, versus="old", weight=weight)
+        assert candidate.mae == pytest.approx(report.overall["mae"].value)
+        assert candidate.changes["mae"].interval == pytest.approx(report.overall["mae"].change.interval)
+
+
+def test_a_lean_against_people_of_unknown_group_is_told(pay):
+    pay.loc[:300, "group"] = None
+    pay.loc[:300, "old"] -= 20_000
+    comparison = biascheck.compare(pay, "group", models=["old", "new"])
+    assert any(caveat.startswith("Under the model in use") for caveat in comparison.caveats)
+
+
+def test_adding_a_constant_changes_no_gap(pay):
+    for constant in range(1, 6):
+        shifted = pay.assign(old=pay.old.round(), new=pay.old.round() + constant)
+        report = biascheck.audit(shifted, "group", prediction="new", versus="old")
+        change = report.facets[0].group("B").metrics["mean_error_gap"].change
+        assert (change.value, change.significant) == (0, False)
+
+
 @pytest.mark.parametrize("gap", [None, "balanced_accuracy_gap"])
 def test_classes_are_compared_by_accuracy(triage, gap):
     comparison = biascheck.compare(triage, "group", models=["old", "new"], tolerance=0.03, gap=gap)
