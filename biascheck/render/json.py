@@ -142,16 +142,17 @@ def _metrics(metrics: Mapping[str, Finding]) -> JsonObject:
 
 def _finding(finding: Finding) -> JsonObject:
     """msgspec writes null for a number that is not finite, and `status` says which it was."""
-    fields: JsonObject = {"value": finding.value, "status": finding.status}
-    if finding.reason:
-        fields["reason"] = finding.reason
-    fields |= {
+    fields: JsonObject = {
+        "value": finding.value,
+        "status": status_of(finding.value),
         "interval": finding.interval,
         "p_value": finding.p_value,
         "few_rows": finding.few_rows,
         "favours": finding.favours,
         "reading": finding.reading,
     }
+    if finding.reason:
+        fields["reason"] = finding.reason
     if finding.rows is not None:
         fields["rows"] = finding.rows
     if finding.unknown_range:

@@ -12,6 +12,7 @@ from biascheck.results.voice import EQUAL, HIGHER, LOWER
 
 COULD_BE_CHANCE = ", a gap that could be chance"
 DEPENDS_ON_COSTS = "; whom that favours depends on what each error costs"
+HIGHER_SIDE: dict[int, Party] = {HIGHER: "group", LOWER: "reference"}
 OPPOSITE: dict[Party | None, Party | None] = {"group": "reference", "reference": "group", None: None}
 
 
@@ -25,7 +26,7 @@ def finding(values: MetricValues, group: int) -> Finding:
     reading, direction = _statement(values, group, value, group_side, reference_side, against)
     favours, higher = None, None
     if direction:
-        higher = favoured("group", direction)
+        higher = HIGHER_SIDE[direction]
         # A capped metric is at parity however far ahead the group is, and its test says nothing about that lead.
         if value != values.definition.parity:
             favours = None if is_neutral else favoured(values.phrasing.when_higher, direction)

@@ -5,6 +5,7 @@ A group becomes findings and sentences only when it is read, so showing 50 of 50
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,12 +52,14 @@ class GroupNames:
     people: Floats
     voice: Voice
 
+    # All of a group's sentences are made one after another, and each asks for the same two.
+    @lru_cache(8)  # noqa: B019
     def subject(self, group: int) -> Subject:
         if group == THE_REST:
             return self.voice.rest
-        return (
-            Subject("the reference") if group == NO_REFERENCE else self.voice.subject(self.columns, self.parts[group])
-        )
+        if group == NO_REFERENCE:
+            return Subject("the reference")
+        return self.voice.subject(self.columns, self.parts[group])
 
 
 class Phrasing(NamedTuple):

@@ -90,25 +90,39 @@ class Voice:
 
     def subject(self, columns: tuple[str, ...], parts: tuple[str, ...]) -> Subject:
         """The group that has these values in these columns."""
-        return _subject(columns, parts, self.chosen.get("people"))
+        people = self.chosen.get("people")
+        if not parts:
+            return Subject(f"all {people or 'rows'}", is_plural=True)
+        if parts == (SMALL_GROUPS,):
+            return Subject("the small groups together", is_plural=True)
+        if parts == (UNKNOWN_GROUP,):
+            columns, parts = (" or ".join(columns),), ("unknown",)
+        if all(part[0].isalpha() and part.lower() not in VAGUE_NAMES for part in parts):
+            name = " + ".join(parts)
+            return (
+                Subject(f"{name} {people}", is_plural=True, starts_with_name=True)
+                if people
+                else Subject(f"the group {name}")
+            )
+        conditions = " and ".join(f"{column} is {part}" for column, part in zip(columns, parts, strict=False))
+        return Subject(f"{people} whose {conditions}" if people else f"rows where {conditions}", is_plural=True)
 
     @cached_property
     def rest(self) -> Subject:
         people = self.chosen.get("people")
         return Subject(f"the other {people}" if people else "the rest", is_plural=True)
 
-    def clause(
-        self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, more: Mapping[str, str] = {}
-    ) -> str:
+    def clause(self, template: str, group: Subject, reference: Subject, direction: int = EQUAL) -> str:
         """A template, filled in. `direction` is how the group's side compares with the reference's."""
         worded = _worded(self, template, direction, group.is_plural, reference.is_plural)
-        return worded.format_map({**more, "group": group.text, "reference": reference.text})
+        return worded.format(group=group.text, reference=reference.text)
 
     def sentence(
         self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, more: Mapping[str, str] = {}
     ) -> str:
-        """As `clause`, starting with a capital."""
-        text = self.clause(template, group, reference, direction, more)
+        """As `clause`, starting with a capital. `more` has the template's other words, such as its figures."""
+        worded = _worded(self, template, direction, group.is_plural, reference.is_plural)
+        text = worded.format_map({"group": group.text, "reference": reference.text, **more})
         return text if group.starts_with_name and template.startswith("{group") else capitalised(text)
 
 
@@ -128,22 +142,3 @@ def _worded(voice: Voice, template: str, direction: int, group_is_plural: bool, 
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-@lru_cache(1024)
-def _subject(columns: tuple[str, ...], parts: tuple[str, ...], people: str | None) -> Subject:
-    if not parts:
-        return Subject(f"all {people or 'rows'}", is_plural=True)
-    if parts == (SMALL_GROUPS,):
-        return Subject("the small groups together", is_plural=True)
-    if parts == (UNKNOWN_GROUP,):
-        columns, parts = (" or ".join(columns),), ("unknown",)
-    if all(part[0].isalpha() and part.lower() not in VAGUE_NAMES for part in parts):
-        name = " + ".join(parts)
-        return (
-            Subject(f"{name} {people}", is_plural=True, starts_with_name=True)
-            if people
-            else Subject(f"the group {name}")
-        )
-    conditions = " and ".join(f"{column} is {part}" for column, part in zip(columns, parts, strict=False))
-    return Subject(f"{people} whose {conditions}" if people else f"rows where {conditions}", is_plural=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -102,7 +103,7 @@ class TextFile:
         self, start: int, cut: Callable[[bytearray], int], *, size: int | None = None, least: int = 1
     ) -> Iterator[tuple[int, bytearray]]:
         """Blocks with their offsets. `cut` gives the length of a block's complete rows, `least` of it or more."""
-        size = size or BLOCK_BYTES
+        size = size or self._block_size()
         with self._open(read_ahead=2 * size) as stream:
             stream.read(start)
             rest = bytearray()
@@ -125,6 +126,12 @@ class TextFile:
                     start += end
             if rest:
                 yield start, rest
+
+    def _block_size(self) -> int:
+        """Setting aside a whole block takes longer than reading a small file does."""
+        if self.compression or not isinstance(self.path, Path):
+            return BLOCK_BYTES
+        return min(self.path.stat().st_size + HEAD_BYTES, BLOCK_BYTES)
 
     def offset_after(self, lines: int) -> int:
         """Where the text goes on after so many lines."""
