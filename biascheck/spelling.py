@@ -78,6 +78,11 @@ def is_yes_no(values: set[str]) -> bool:
     return values <= YES | NO and ("-1" not in values or values & NO == {"-1"})
 
 
+def with_synonyms(values: frozenset[str]) -> frozenset[str]:
+    """With every word for yes, if one is among them, and likewise for no."""
+    return values.union(*(words for words in (YES, NO) if words & values))
+
+
 def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(canonical(text).rstrip(": ")))
 

@@ -42,7 +42,7 @@ def audit_all(
     Only this process writes to the folder. A worker can therefore be killed at any moment, and leaves nothing there.
     """
     # The outputs named by -o are for the batch as a whole.
-    file_settings = Settings(vars(settings), {"output": ()})
+    file_settings = settings.changed(output=())
     if len(files_by_name) == 1:
         for name, file in files_by_name.items():
             on_finished(_save(_audit_file(file, name, file_settings), folder, settings))

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from biascheck.errors import InputError
 from biascheck.files import check_outputs, page_by_biascheck, refuse_to_replace, set_aside, write_whole
+from biascheck.sources.formats import is_report, uncompressed
 from biascheck.sources.locations import Location
-from biascheck.sources.paths import is_report, uncompressed
 from biascheck.spelling import canonical
 
 INDEX = "index.html"

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from biascheck.clarify.facets import Compared
+from biascheck.clarify.facets import ComparedFacet
 from biascheck.clarify.measuring import Measurement
 from biascheck.clarify.methods import TITLES
 from biascheck.clarify.translation import Translation
@@ -43,7 +43,7 @@ def analysis(translation: Translation, measurement: Measurement) -> Json:
     return document
 
 
-def _groups(entry: Compared, facet: Facet) -> Iterator[tuple[str, Group]]:
+def _groups(entry: ComparedFacet, facet: Facet) -> Iterator[tuple[str, Group]]:
     """The groups that the config asks for, each with its name in analysis.json."""
     if entry.group is not None:
         yield entry.text, facet.group(entry.group)

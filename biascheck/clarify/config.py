@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from biascheck.clarify.documents import Document, read_document
 from biascheck.clarify.methods import POST_TRAINING, PRE_TRAINING, TITLES, Stages
+from biascheck.columns.numbers import LARGEST_NUMBER
 from biascheck.errors import InputError
 from biascheck.messages import listing, quoted, suggestion
 from biascheck.metrics import lookup
 from biascheck.settings.values import choice, number
 
 # A column's name, or its zero-based index.
-Column = str | int
-Values = tuple[str | int | float, ...]
+NameOrIndex = str | int
+ListedValues = tuple[str | int | float, ...]
 
 DATASET_TYPES = {
     "text/csv": "csv",
@@ -33,15 +34,14 @@ REQUIRED = {
 WITHOUT_EFFECT = ("version", "dataset_uri", "predictor", "segment_config")
 CAPTURED_DATA = "application/sagemakercapturejson"
 DEFAULT_REPORT_NAME = "report"
-LARGEST_NUMBER = 1e100
 MOST_CHARACTERS_SHOWN = 60
 # How alike an unknown field and a known one must be, from 0 to 1, for the first to count as a misspelling.
 MISSPELLING_LIKENESS = 0.85
 
 
 class FacetConfig(NamedTuple):
-    column: Column
-    values: Values
+    column: NameOrIndex
+    values: ListedValues
 
 
 class Methods(NamedTuple):
@@ -58,17 +58,17 @@ class Config(NamedTuple):
     notes: tuple[str, ...]
     has_predictor: bool
     facet: tuple[FacetConfig, ...]
-    label: Column
-    label_values_or_threshold: Values
+    label: NameOrIndex
+    label_values_or_threshold: ListedValues
     methods: Methods | None = None
     dataset_type: str | None = None
     headers: tuple[str, ...] = ()
     features: str | None = None
-    predicted_label: Column | None = None
-    group_variable: Column | None = None
+    predicted_label: NameOrIndex | None = None
+    group_variable: NameOrIndex | None = None
     probability_threshold: float | None = None
-    excluded_columns: tuple[Column, ...] = ()
-    joinsource_name_or_index: Column | None = None
+    excluded_columns: tuple[NameOrIndex, ...] = ()
+    joinsource_name_or_index: NameOrIndex | None = None
     facet_dataset_uri: str | None = None
     facet_headers: tuple[str, ...] = ()
     predicted_label_dataset_uri: str | None = None
@@ -112,7 +112,7 @@ def _object(value: object, *keys: str) -> Mapping[str, Any]:
     return value
 
 
-def _column(value: object) -> Column:
+def _column(value: object) -> NameOrIndex:
     if (type(value) is int and value >= 0) or (isinstance(value, str) and value.strip()):
         return value
     raise _expected("a column's name or its zero-based index", value)
@@ -127,7 +127,7 @@ def _headers(value: object) -> tuple[str, ...]:
     return names
 
 
-def _values(value: object) -> Values:
+def _values(value: object) -> ListedValues:
     for item in _listed(value):
         if not isinstance(item, str) and not (isinstance(item, int | float) and abs(item) < LARGEST_NUMBER):
             raise _expected("a value, a list of values or one threshold", value)
@@ -188,7 +188,7 @@ FIELDS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def read_config(document: Document, label: Column | None = None) -> Config:
+def read_config(document: Document, label: NameOrIndex | None = None) -> Config:
     """`label` stands in for the config's own."""
     content, path = read_document(document, "config")
     given = {key: value for key, value in content.items() if value not in (None, [], "")}

@@ -4,28 +4,27 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from biascheck.clarify.config import Column
+from biascheck.clarify.config import NameOrIndex
 from biascheck.clarify.reader import Reader
-from biascheck.clarify.side_files import FACETS, PREDICTIONS, Sides, open_sides
+from biascheck.clarify.side_files import FACETS, PREDICTIONS, SideFiles, open_sides
 from biascheck.display import counted
 from biascheck.errors import InputError
 from biascheck.messages import listing, quoted, suggestion
 from biascheck.sources.join import Joined
 from biascheck.sources.locations import refuse_credentials
 from biascheck.sources.renamed import Renamed
-from biascheck.sources.source import Source
+from biascheck.sources.source import MOST_COLUMNS_LISTED, Source
 from biascheck.spelling import tidy
 
 # pandas adds this column to a Parquet file for an index with no name.
 PANDAS_INDEX = "__index_level_"
-MOST_COLUMNS_LISTED = 30
 ADD_HEADERS = "If the file has no header row, add headers to the config."
 
 
 class Dataset(NamedTuple):
     reader: Reader
     main: Source
-    sides: Sides
+    sides: SideFiles
     # The main data with one more side file joined each time.
     joins: tuple[Source, ...]
     key: str | None
@@ -41,17 +40,17 @@ class Dataset(NamedTuple):
         """A join learns of unmatched rows only once it is read."""
         return [*self.sides.notes, *(note for join in self.joins for note in join.notes)]
 
-    def column(self, column: Column, field: str) -> str:
+    def column(self, column: NameOrIndex, field: str) -> str:
         """`field` is the config's field, or the option, that names the column."""
         return _find(self.reader, self.source, column, field, remedy=ADD_HEADERS)
 
-    def facet(self, column: Column) -> str:
+    def facet(self, column: NameOrIndex) -> str:
         self._require_file(FACETS, column)
         if isinstance(column, int) and FACETS in self.sides.opened:
             return _find(self.reader, self.sides.opened[FACETS], column, "facet")
         return self.column(column, "facet")
 
-    def output(self, column: Column, field: str) -> str:
+    def output(self, column: NameOrIndex, field: str) -> str:
         """A column of predictions or scores. Their own file comes first."""
         self._require_file(PREDICTIONS, column)
         side = self.sides.opened.get(PREDICTIONS)
@@ -82,7 +81,7 @@ class Dataset(NamedTuple):
         names = dict.fromkeys([*(tidy(name) for source in sources for name in source.columns), *grouping])
         return [name for name in names if name and name not in left_out and not name.startswith(PANDAS_INDEX)]
 
-    def _require_file(self, field: str, column: Column | None) -> None:
+    def _require_file(self, field: str, column: NameOrIndex | None) -> None:
         is_at_hand = isinstance(column, str) and self.source.find(column)
         if field in self.sides.lacking and not is_at_hand:
             uri = self.sides.lacking[field].uri
@@ -128,7 +127,7 @@ def _names_apart(predictions: Source, others: Source, key: str | None) -> dict[s
     return names
 
 
-def _find(reader: Reader, source: Source, column: Column, field: str, remedy: str = "") -> str:
+def _find(reader: Reader, source: Source, column: NameOrIndex, field: str, remedy: str = "") -> str:
     """The source's own name for a column given by name, by JMESPath expression or by index."""
     names = list(map(tidy, source.columns))
     if isinstance(column, str) and (indexes := source.find(reader.json.named.get(column, column))):

@@ -4,15 +4,15 @@ from collections.abc import Collection, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from biascheck.clarify.config import Values
-from biascheck.clarify.selection import Reading, select, selects_nothing
+from biascheck.clarify.config import ListedValues
+from biascheck.clarify.selection import ValueOrThreshold, select, selects_nothing
 from biascheck.clarify.survey import Survey
 from biascheck.settings.values import Bins, Pool, Reference
 from biascheck.sources.source import Source
 from biascheck.spelling import canonical
 
 
-class Compared(NamedTuple):
+class ComparedFacet(NamedTuple):
     column: str
     # The audit's name for the column: the column's own, or an alias if an earlier entry has that.
     facet: str
@@ -34,9 +34,9 @@ def alias(column: str, source: Source, taken: Collection[str]) -> str:
     return next(name for name in names if name not in taken and not source.find(name))
 
 
-def compare(survey: Survey, facet: str, values: Values, forced: Reading | None) -> Compared:
+def compare(survey: Survey, facet: str, values: ListedValues, forced: ValueOrThreshold | None) -> ComparedFacet:
     if not values:
-        return Compared(column=survey.column, facet=facet, order=list(survey.words))
+        return ComparedFacet(column=survey.column, facet=facet, order=list(survey.words))
     selection = select(survey, values, forced)
     bins, pool = None, None
     if selection.threshold is not None and survey.numbers[-1] > selection.threshold:
@@ -50,7 +50,7 @@ def compare(survey: Survey, facet: str, values: Values, forced: Reading | None) 
         others = [spelling for value, spelling in survey.words.items() if value not in selected]
     else:
         raise selects_nothing("facet", survey, values, selection)
-    return Compared(
+    return ComparedFacet(
         column=survey.column,
         facet=facet,
         group=group,

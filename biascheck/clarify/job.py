@@ -3,9 +3,10 @@
 import os
 import shlex
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from biascheck.clarify.analysis import Json, analysis
@@ -15,8 +16,8 @@ from biascheck.clarify.documents import Document
 from biascheck.clarify.folder import JobFolder
 from biascheck.clarify.measuring import measure
 from biascheck.clarify.methods import POST_TRAINING
-from biascheck.clarify.monitor import Baseline, Drift
-from biascheck.clarify.options import Options
+from biascheck.clarify.monitor import Drift, EarlierAnalysis
+from biascheck.clarify.options import JobOptions
 from biascheck.clarify.reader import Reader
 from biascheck.clarify.translation import translate
 from biascheck.errors import InputError
@@ -24,6 +25,7 @@ from biascheck.exit_codes import BREACH, DONE, INCONCLUSIVE
 from biascheck.report import Report
 from biascheck.sources import as_paths
 from biascheck.sources.locations import location_of
+from biascheck.sources.scratch import new_scratch_file
 from biascheck.sources.source import Progress
 
 
@@ -75,9 +77,9 @@ def clarify_job(
         job = biascheck.clarify_job("test.csv", "analysis_config.json", prediction="approved")
         print(job.analysis["post_training_bias_metrics"]["facets"])
     """
-    job_options = Options.parse(options)
+    job_options = JobOptions.parse(options)
     job_config = read_config(config, job_options.label)
-    job_baseline = None if baseline is None else Baseline(baseline)
+    job_baseline = None if baseline is None else EarlierAnalysis(baseline)
     documents = {"--config": job_config.path, "--baseline": job_baseline.path if job_baseline else None}
     document_paths = [path.absolute() for path in documents.values() if path]
     command = _command(data, paths=documents | {"--out": None if out is None else Path(out)}, options=job_options)
@@ -98,10 +100,12 @@ def clarify_job(
     return job._replace(files=files)
 
 
-def _run(data: Any, config: Config, options: Options, baseline: Baseline | None, progress: Progress | None) -> Job:
+def _run(
+    data: Any, config: Config, options: JobOptions, baseline: EarlierAnalysis | None, progress: Progress | None
+) -> Job:
     compares_predictions = baseline is not None and baseline.needs_predictions and POST_TRAINING in config.stages
-    with TemporaryDirectory(prefix="biascheck-") as scratch:
-        dataset = open_dataset(data, Reader(config, options, Path(scratch)))
+    with ExitStack() as cleanup:
+        dataset = open_dataset(data, Reader(config, options, scratch=partial(new_scratch_file, cleanup)))
         translation = translate(dataset, must_know_threshold=compares_predictions)
         if baseline and compares_predictions and POST_TRAINING not in translation.stages:
             raise InputError(f"{baseline.name} has {POST_TRAINING} metrics. Name the predictions with --prediction.")
@@ -120,7 +124,7 @@ def _run(data: Any, config: Config, options: Options, baseline: Baseline | None,
     return Job(analysis=document, report=replace(measurement.report, notes=tuple(dict.fromkeys(notes))), drift=drift)
 
 
-def _command(data: Any, paths: Mapping[str, Path | None], options: Options) -> str:
+def _command(data: Any, paths: Mapping[str, Path | None], options: JobOptions) -> str:
     """The command line that repeats this job. `paths` is by option."""
     words = ["biascheck", "clarify", *(as_paths(data) or ["DATA"])]
     for flag, path in paths.items():

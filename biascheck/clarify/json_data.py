@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from biascheck.clarify.config import Config
-from biascheck.clarify.options import Options
+from biascheck.clarify.options import JobOptions
 from biascheck.errors import InputError
 from biascheck.sources.nested_json import JsonLayout, flatten, has_a_list_named
 from biascheck.sources.options import ReadOptions
@@ -14,7 +14,7 @@ from biascheck.sources.text_file import TextFile
 class JsonData:
     """`named` gives the column into which each expression went, for the files opened so far."""
 
-    def __init__(self, config: Config, options: Options) -> None:
+    def __init__(self, config: Config, options: JobOptions) -> None:
         self.config = config
         self.options = options
         self.named: dict[str, str] = {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from biascheck.api import run_audit
 from biascheck.clarify.methods import POST_TRAINING, metric_ids
 from biascheck.clarify.obstacles import features_obstacle, strata_obstacle
-from biascheck.clarify.options import Options
+from biascheck.clarify.options import JobOptions
 from biascheck.clarify.translation import Translation
 from biascheck.metrics import CATALOGUE, SETS, choose
 from biascheck.report import Report
@@ -27,7 +27,7 @@ class Measurement(NamedTuple):
         return [f"{id} has no value: {reason.rstrip('.')}." for id, reason in self.errors.items()]
 
 
-def measure(translation: Translation, options: Options, title: str | None, progress: Progress | None) -> Measurement:
+def measure(translation: Translation, options: JobOptions, title: str | None, progress: Progress | None) -> Measurement:
     source, strata, features = translation.source, translation.strata, translation.features
     obstacles = {
         "strata": strata_obstacle(source, strata, options.missing) if strata else NO_STRATA,

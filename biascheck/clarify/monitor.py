@@ -21,7 +21,7 @@ USE_THE_SAME_CONFIG = (
 )
 
 
-class Value(NamedTuple):
+class MetricValue(NamedTuple):
     """One number of an analysis.json, NaN if it has none. `positive` is its label_value_or_threshold."""
 
     facet: str
@@ -61,7 +61,7 @@ def _rows_meant(text: str) -> object:
     return frozenset(canonical(value) if as_number(value) is None else as_number(value) for value in text.split(","))
 
 
-def _values(document: Mapping[str, Any]) -> Iterator[Value]:
+def _values(document: Mapping[str, Any]) -> Iterator[MetricValue]:
     for stage, known_metrics in TITLES.items():
         section = document.get(f"{stage}_metrics") or {"facets": {}}
         positive = section.get("label_value_or_threshold")
@@ -69,7 +69,7 @@ def _values(document: Mapping[str, Any]) -> Iterator[Value]:
         for facet, entry in entries:
             for metric in entry["metrics"]:
                 if metric["name"] in known_metrics:
-                    yield Value(
+                    yield MetricValue(
                         facet=facet,
                         group=str(entry["value_or_threshold"]),
                         metric=metric["name"],
@@ -82,7 +82,9 @@ def _number(written_value: object) -> float:
     return math.nan if written_value is None else float(str(written_value).replace("∞", "inf"))
 
 
-class Baseline:
+class EarlierAnalysis:
+    """A job's baseline."""
+
     def __init__(self, given: Document) -> None:
         document, self.path = read_document(given, "baseline")
         self.name = f"The baseline {self.path}" if self.path else "The baseline"
@@ -124,7 +126,7 @@ class Baseline:
             ),
         )
 
-    def _check_comparable(self, current: list[Value], pairs: list[tuple[Value, Value]]) -> None:
+    def _check_comparable(self, current: list[MetricValue], pairs: list[tuple[MetricValue, MetricValue]]) -> None:
         if not pairs:
             raise InputError(
                 f"{self.name} shares no metric of any group with this job. It has {_groups(self.values)}, "
@@ -138,25 +140,25 @@ class Baseline:
                 )
 
 
-def _facets(values: Iterable[Value]) -> set[str]:
+def _facets(values: Iterable[MetricValue]) -> set[str]:
     return {canonical(value.facet) for value in values}
 
 
-def _groups(values: Iterable[Value]) -> str:
+def _groups(values: Iterable[MetricValue]) -> str:
     return listing(dict.fromkeys(value.who for value in values))
 
 
-def _only_in(values: list[Value], others: list[Value]) -> list[Value]:
+def _only_in(values: list[MetricValue], others: list[MetricValue]) -> list[MetricValue]:
     other_subjects = {other.subject for other in others}
     return [value for value in values if value.subject not in other_subjects]
 
 
-def _is_farther(now: Value, before: Value) -> bool:
+def _is_farther(now: MetricValue, before: MetricValue) -> bool:
     is_same = math.isclose(now.distance, before.distance, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
     return now.distance > before.distance and not is_same
 
 
-def _violation(now: Value, before: Value) -> Json:
+def _violation(now: MetricValue, before: MetricValue) -> Json:
     value, limit = written(now.value), written(before.value)
     return {
         "constraint_check_type": "bias_drift_check",

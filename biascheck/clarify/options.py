@@ -21,7 +21,7 @@ CLARIFY_OPTIONS = {
 }
 
 
-class Options(NamedTuple):
+class JobOptions(NamedTuple):
     label: str | None = None
     prediction: str | None = None
     score: str | None = None
@@ -36,7 +36,7 @@ class Options(NamedTuple):
     encoding: str | None = None
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> "Options":
+    def parse(cls, given: Mapping[str, Any]) -> "JobOptions":
         for name in given.keys() - cls._fields:
             raise InputError(f"Unknown option '{name}'.{suggestion(name, cls._fields)}")
         shared = {name: value for name, value in given.items() if name not in CLARIFY_OPTIONS}
@@ -56,13 +56,6 @@ class Options(NamedTuple):
 
     def arguments(self) -> list[str]:
         """These options as words of a command line."""
-        words = []
-        for name, value in self._asdict().items():
-            flag = f"--{name.replace('_', '-')}"
-            if value is True:
-                words.append(flag)
-            elif isinstance(value, tuple):
-                words += [word for item in value for word in (flag, str(item))]
-            elif value is not None and value is not False:
-                words += [flag, str(value)]
-        return words
+        declared = OPTIONS | CLARIFY_OPTIONS
+        given = {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
+        return [word for name, value in given.items() for word in declared[name].words(value)]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from biascheck.clarify.config import Config
-from biascheck.clarify.selection import Reading, Selection, selects_nothing
+from biascheck.clarify.selection import Selection, ValueOrThreshold, selects_nothing
 from biascheck.clarify.survey import Survey
 from biascheck.display import plain_number
 from biascheck.errors import InputError
@@ -15,20 +15,20 @@ DEFAULT_PROBABILITY_THRESHOLD = 0.5
 Layer = dict[str, object]
 
 
-class Output(NamedTuple):
+class ModelOutput(NamedTuple):
     """The model's column, and what the user has said about it."""
 
     column: Survey
     is_score: bool
     # Whether --prediction-positive names its positive values.
     is_worded: bool
-    forced: Reading | None
+    forced: ValueOrThreshold | None
     # The value of --probability-threshold.
     threshold_option: float | None
     must_know_threshold: bool
 
 
-def outcome_settings(config: Config, label: Survey, positive: Selection, output: Output | None) -> Layer:
+def outcome_settings(config: Config, label: Survey, positive: Selection, output: ModelOutput | None) -> Layer:
     if output and output.threshold_option is not None and not _is_probability(output, label, positive):
         raise InputError(
             f"--probability-threshold cuts scores, but {quoted(output.column.column)} is read as predicted labels. "
@@ -46,7 +46,7 @@ def outcome_settings(config: Config, label: Survey, positive: Selection, output:
     return layer | _by_threshold(output, positive.threshold)
 
 
-def _by_values(config: Config, label: Survey, positive: Selection, output: Output | None) -> Layer:
+def _by_values(config: Config, label: Survey, positive: Selection, output: ModelOutput | None) -> Layer:
     values = config.label_values_or_threshold
     layer: Layer = {"positive": positive.spellings}
     predicted: tuple[str, ...] = ()
@@ -68,7 +68,7 @@ def _by_values(config: Config, label: Survey, positive: Selection, output: Outpu
     return layer
 
 
-def _is_probability(output: Output, label: Survey, positive: Selection) -> bool:
+def _is_probability(output: ModelOutput, label: Survey, positive: Selection) -> bool:
     """Whether the probability threshold applies: to --score, and to fractions beside listed label values."""
     if output.is_score:
         return True
@@ -77,7 +77,7 @@ def _is_probability(output: Output, label: Survey, positive: Selection) -> bool:
     return output.column.has_fractions and not output.column.values <= label.values
 
 
-def _scores(config: Config, output: Output, operator: str) -> Layer:
+def _scores(config: Config, output: ModelOutput, operator: str) -> Layer:
     cutoff = config.probability_threshold if output.threshold_option is None else output.threshold_option
     if cutoff is None:
         _check_default_threshold(output)
@@ -85,7 +85,7 @@ def _scores(config: Config, output: Output, operator: str) -> Layer:
     return {"score": output.column.column, "threshold": Threshold(operator, cutoff)}
 
 
-def _check_default_threshold(output: Output) -> None:
+def _check_default_threshold(output: ModelOutput) -> None:
     scores = output.column
     if output.must_know_threshold:
         raise InputError(
@@ -96,12 +96,12 @@ def _check_default_threshold(output: Output) -> None:
     if len(scores.numbers) and (scores.numbers[0] < 0 or scores.numbers[-1] > 1):
         raise InputError(
             f"The scores in {quoted(scores.column)} are not probabilities, so the default threshold of "
-            f"{DEFAULT_PROBABILITY_THRESHOLD} does not fit. {scores.found()} Set probability_threshold in the config, "
-            "or give --probability-threshold."
+            f"{DEFAULT_PROBABILITY_THRESHOLD} does not fit. {scores.description()} "
+            "Set probability_threshold in the config, or give --probability-threshold."
         )
 
 
-def _by_threshold(output: Output, threshold: float) -> Layer:
+def _by_threshold(output: ModelOutput, threshold: float) -> Layer:
     """The label's threshold serves the predictions too, unless they are decisions already."""
     column = output.column
     if output.is_worded or (is_yes_no(column.values) and not len(column.numbers)):
@@ -115,6 +115,6 @@ def _by_threshold(output: Output, threshold: float) -> Layer:
     if not len(column.numbers):
         raise InputError(
             f"Labels are positive above {plain_number(threshold)}, but {quoted(column.column)} holds text. "
-            f"{column.found()} Name the positive ones with --prediction-positive, or stray words with --missing."
+            f"{column.description()} Name the positive ones with --prediction-positive, or stray words with --missing."
         )
     return {"score": column.column, "threshold": Threshold(">", threshold)}

@@ -1,13 +1,12 @@
 """Tells `sources` how to open a job's data: in which format, and under which column names."""
 
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from biascheck.clarify.config import Config
 from biascheck.clarify.json_data import JsonData
-from biascheck.clarify.options import Options
+from biascheck.clarify.options import JobOptions
 from biascheck.errors import InputError
 from biascheck.sources import as_paths
 from biascheck.sources.data_files import open_files
@@ -18,21 +17,19 @@ from biascheck.sources.nested_json import has_a_record_per_line, starts_like_jso
 from biascheck.sources.optional_header import open_with_optional_header
 from biascheck.sources.options import ExpectedNames, ReadOptions
 from biascheck.sources.renamed import with_names
+from biascheck.sources.scratch import Scratch
 from biascheck.sources.source import Source
 from biascheck.sources.text_file import TextFile
 
 
 class Reader:
-    """`folder` holds temporary files."""
-
-    def __init__(self, config: Config, options: Options, folder: Path) -> None:
+    def __init__(self, config: Config, options: JobOptions, scratch: Scratch) -> None:
         self.config = config
         self.options = options
-        self.folder = folder
         self.json = JsonData(config, options)
         # Clarify knows only the decimal point.
         self._read_options = ReadOptions(_expected_names(config, options), encoding=options.encoding, decimal=".")
-        self._file_numbers = count()
+        self._scratch = scratch
 
     def main(self, data: Any) -> Source:
         if (paths := as_paths(data)) is not None:
@@ -43,9 +40,6 @@ class Reader:
     def beside(self, path: Location, headers: Sequence[str]) -> Source:
         """A separate file of facets or predictions."""
         return self._files([str(path)], headers, is_main=False)
-
-    def _scratch(self, ending: str) -> Path:
-        return self.folder / f"{next(self._file_numbers)}{ending}"
 
     def _files(self, paths: list[str], headers: Sequence[str], *, is_main: bool) -> Source:
         text_files = []
@@ -68,7 +62,7 @@ class Reader:
         return source if text_files else with_names(source, headers)
 
 
-def _expected_names(config: Config, options: Options) -> ExpectedNames:
+def _expected_names(config: Config, options: JobOptions) -> ExpectedNames:
     """The columns that the job addresses by name, and not by number."""
     columns = [config.label, config.predicted_label, config.group_variable, config.joinsource_name_or_index]
     columns += [*(facet.column for facet in config.facet), options.prediction, options.score, options.key]

@@ -3,14 +3,14 @@
 from itertools import chain
 from typing import Literal, NamedTuple
 
-from biascheck.clarify.config import Values
+from biascheck.clarify.config import ListedValues
 from biascheck.clarify.survey import Survey
 from biascheck.display import counted, plain_number
 from biascheck.errors import InputError
 from biascheck.messages import listing, quoted, suggestion
 from biascheck.spelling import as_number
 
-Reading = Literal["value", "threshold"]
+ValueOrThreshold = Literal["value", "threshold"]
 # Clarify takes a column of integers as continuous if its distinct values make this share of its rows.
 CONTINUOUS_SHARE = 0.05
 
@@ -24,13 +24,16 @@ class Selection(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def select(column: Survey, values: Values, forced: Reading | None) -> Selection:
+def select(column: Survey, values: ListedValues, forced: ValueOrThreshold | None) -> Selection:
     number = as_number(str(values[0])) if len(values) == 1 else None
     if forced == "threshold" and (number is None or not len(column.numbers)):
         raise InputError(
             f"--as-threshold {quoted(column.column)} needs a numeric column, and one number in the config."
         )
-    reading, notes = (forced or "value", ()) if forced or number is None else _reading(column, number)
+    reading = forced
+    notes: tuple[str, ...] = ()
+    if forced is None and number is not None:
+        reading, notes = _reading(column, number)
     if reading == "threshold" and number is not None:
         return Selection(text=_interval(column, values[0], number), threshold=number, notes=notes)
     spellings_by_value = {str(value): column.spellings(value) for value in values}
@@ -40,7 +43,7 @@ def select(column: Survey, values: Values, forced: Reading | None) -> Selection:
     return Selection(text=",".join(map(str, values)), spellings=spellings, notes=notes)
 
 
-def _reading(column: Survey, number: float) -> tuple[Reading, tuple[str, ...]]:
+def _reading(column: Survey, number: float) -> tuple[ValueOrThreshold, tuple[str, ...]]:
     """What a single number means, with a note where the user could have meant the other."""
     if not len(column.numbers):
         note = f"{column.column} holds text, so {plain_number(number)} was read as a value."
@@ -68,7 +71,7 @@ def _opposite_rows_note(column: Survey) -> str:
     )
 
 
-def _reading_of_whole_numbers(column: Survey, number: float) -> tuple[Reading, tuple[str, ...]]:
+def _reading_of_whole_numbers(column: Survey, number: float) -> tuple[ValueOrThreshold, tuple[str, ...]]:
     name, shown = column.column, plain_number(number)
     facts = f"{column.distinct:,} different whole numbers in {counted(column.numeric_rows, 'row')}"
     if column.is_float:
@@ -90,7 +93,7 @@ def _interval(column: Survey, given: object, threshold: float) -> str:
     return f"({number_type(threshold)}, {number_type(column.numbers[-1])}]"
 
 
-def selects_nothing(field: str, column: Survey, values: Values, selection: Selection) -> InputError:
+def selects_nothing(field: str, column: Survey, values: ListedValues, selection: Selection) -> InputError:
     name, listed = quoted(column.column), list(map(str, values))
     if selection.threshold is not None:
         cause, remedy = f"No row of {name} is above {listed[0]}", f"To select exactly that, add --as-value {name}."
@@ -98,4 +101,4 @@ def selects_nothing(field: str, column: Survey, values: Values, selection: Selec
         cause, remedy = f"No row of {name} has {listing(listed)}", suggestion(listed[0], column.words.values())
         if len(listed) == 1 and len(column.numbers) and as_number(listed[0]) is not None:
             remedy = f"To select the rows above it, add --as-threshold {name}."
-    return InputError(f"{cause}, which the config's {field} names. {column.found()} {remedy.strip()}".strip())
+    return InputError(f"{cause}, which the config's {field} names. {column.description()} {remedy.strip()}".strip())

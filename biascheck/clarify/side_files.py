@@ -23,7 +23,7 @@ class SideFile(NamedTuple):
     expected_columns: Sequence[object]
 
 
-class Sides(NamedTuple):
+class SideFiles(NamedTuple):
     # By the config's field. Files of --join that stand for neither field come last, under keys of their own.
     opened: Mapping[str, Source]
     # The config's files that are neither local nor supplied by --join.
@@ -31,7 +31,7 @@ class Sides(NamedTuple):
     notes: tuple[str, ...]
 
 
-def open_sides(reader: Reader, key: str | None) -> Sides:
+def open_sides(reader: Reader, key: str | None) -> SideFiles:
     opened, lacking, notes = {}, {}, []
     for file in _named_files(reader):
         if local_path := _local_path(file, reader.config):
@@ -59,7 +59,7 @@ def open_sides(reader: Reader, key: str | None) -> Sides:
                 opened[file.field] = reader.beside(path, file.headers)
                 notes.append(f"{path} took the place of the config's {file.field}.")
     opened |= {f"--join {number}": reader.beside(path, ()) for number, path in enumerate(unmatched)}
-    return Sides(opened=opened, lacking=lacking, notes=tuple(notes))
+    return SideFiles(opened=opened, lacking=lacking, notes=tuple(notes))
 
 
 def _named_files(reader: Reader) -> list[SideFile]:

@@ -17,9 +17,11 @@ from biascheck.messages import listing
 from biascheck.sources.buffers import flags, text_array
 from biascheck.sources.source import Batch, Source
 from biascheck.sources.typed_values import as_text
-from biascheck.spelling import MISSING, NO, YES, as_number, canonical, is_yes_no, tidy
+from biascheck.spelling import MISSING, as_number, canonical, is_yes_no, tidy, with_synonyms
 
 ROWS_SAMPLED = 1_000
+FRACTIONS_KEPT = 20
+MOST_NUMBERS_LISTED = 12
 
 
 class Survey:
@@ -44,8 +46,8 @@ class Survey:
     @cached_property
     def numbers(self) -> Floats:
         """The distinct numbers, rising. A column with any text has none."""
-        found = self._each_number
-        return np.zeros(0) if found is None else distinct(found[~np.isnan(found)])
+        numbers = self._each_number
+        return np.zeros(0) if numbers is None else distinct(numbers[~np.isnan(numbers)])
 
     @property
     def values(self) -> set[str]:
@@ -71,15 +73,15 @@ class Survey:
         """How the column writes a value of the config. There 1 may be 1.0, or true."""
         sought, number = canonical(str(value)), as_number(str(value))
         if self._each_number is not None and number is not None:
-            found = zip(self._rows, self._each_number == number, strict=True)
-            return list({canonical(spelling): tidy(spelling) for spelling, is_equal in found if is_equal}.values())
-        same = {sought}
+            pairs = zip(self._rows, self._each_number == number, strict=True)
+            return list({canonical(spelling): tidy(spelling) for spelling, is_equal in pairs if is_equal}.values())
+        same = frozenset({sought})
         if sought not in self.words and is_yes_no(self.values) and not {sought, *self.values} >= {"0", "-1"}:
-            same = same.union(*(side for side in (YES, NO) if sought in side))
-        return [spelling for own, spelling in self.words.items() if own in same]
+            same = with_synonyms(same)
+        return [spelling for word, spelling in self.words.items() if word in same]
 
-    def found(self) -> str:
-        if len(self.numbers) > 12:
+    def description(self) -> str:
+        if len(self.numbers) > MOST_NUMBERS_LISTED:
             return f"Its values run from {self.numbers[0]:g} to {self.numbers[-1]:g}."
         return f"Its values are {listing(self.words.values())}."
 
@@ -110,7 +112,7 @@ def survey(
     total = source.fold(dict.fromkeys(columns, "category"), look, add)
     if total is None:
         raise InputError(f"{source.name} has no rows.")
-    rows = {column: {value: count for (own, value), count in total.items() if own == column} for column in columns}
+    rows = {column: {value: count for (name, value), count in total.items() if name == column} for column in columns}
     return {column: Survey(column, rows[column], column in typed_floats, missing_in[column]) for column in columns}
 
 
@@ -120,7 +122,7 @@ def _telling_rows(array: pa.Array, column: str, listed: Sequence[float], missing
         return array
     with suppress(NotNumeric):
         numbers = to_numbers(array, column, ".", missing)
-        if len(fractions := distinct(numbers[numbers % 1 > 0][:ROWS_SAMPLED])[:20]) > 2:
+        if len(fractions := distinct(numbers[numbers % 1 > 0][:ROWS_SAMPLED])[:FRACTIONS_KEPT]) > 2:
             kept = array.filter(flags(np.isin(numbers, [*fractions, np.nanmin(numbers), np.nanmax(numbers), *listed])))
             return as_text(kept)
     return array

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from biascheck.clarify.config import Values
+from biascheck.clarify.config import ListedValues
 from biascheck.clarify.dataset import Dataset
-from biascheck.clarify.facets import Compared, alias, compare
+from biascheck.clarify.facets import ComparedFacet, alias, compare
 from biascheck.clarify.methods import POST_TRAINING, Stages, metric_ids
-from biascheck.clarify.outcomes import Layer, Output, outcome_settings
-from biascheck.clarify.selection import Reading, select
+from biascheck.clarify.outcomes import Layer, ModelOutput, outcome_settings
+from biascheck.clarify.selection import ValueOrThreshold, select
 from biascheck.clarify.survey import Survey, survey
 from biascheck.errors import InputError
 from biascheck.messages import quoted
@@ -30,13 +30,13 @@ class Translation(NamedTuple):
     label: str
     # The positive labels, as analysis.json names them.
     positive: str
-    compared: tuple[Compared, ...]
+    compared: tuple[ComparedFacet, ...]
     notes: tuple[str, ...]
 
 
 def translate(dataset: Dataset, must_know_threshold: bool) -> Translation:
     """With `must_know_threshold`, scores are refused unless their threshold is given."""
-    config, options = dataset.reader.config, dataset.reader.options
+    config = dataset.reader.config
     label = dataset.column(config.label, "label")
     facets = list(dict.fromkeys((dataset.facet(facet.column), facet.values) for facet in config.facet))
     facet_columns = list(dict.fromkeys(column for column, _ in facets))
@@ -46,24 +46,9 @@ def translate(dataset: Dataset, must_know_threshold: bool) -> Translation:
     forced = _forced_readings(dataset, surveys)
 
     positive = select(surveys[label], config.label_values_or_threshold, forced.get(label))
-    output = None
-    if outputs:
-        output = Output(
-            column=surveys[outputs[0]],
-            is_score=bool(options.score and not options.prediction),
-            is_worded=bool(options.prediction_positive),
-            forced=forced.get(outputs[0]),
-            threshold_option=options.probability_threshold,
-            must_know_threshold=must_know_threshold,
-        )
-    layer = outcome_settings(config, surveys[label], positive, output)
+    output = _described_output(dataset, surveys[outputs[0]], forced, must_know_threshold) if outputs else None
+    outcomes = outcome_settings(config, surveys[label], positive, output)
     compared = _compare_all(dataset.source, facets, surveys, forced)
-    layer |= {
-        "facets": tuple(entry.facet for entry in compared),
-        "bins": tuple(entry.bins for entry in compared if entry.bins),
-        "pool": tuple(entry.pool for entry in compared if entry.pool),
-        "reference": tuple(entry.reference for entry in compared if entry.reference),
-    }
 
     metrics = metric_ids(stages)
     group_variable = None if config.group_variable is None else dataset.column(config.group_variable, "group_variable")
@@ -82,7 +67,7 @@ def translate(dataset: Dataset, must_know_threshold: bool) -> Translation:
         notes.insert(0, f"Not run: {POST_TRAINING}, for lack of predictions. {NAME_THE_PREDICTIONS}")
     return Translation(
         source=Renamed(dataset.source, columns_by_name),
-        layer=layer,
+        layer=outcomes | _group_settings(compared),
         strata=strata,
         features=features,
         stages=stages,
@@ -114,6 +99,20 @@ def _model_outputs(dataset: Dataset) -> list[str]:
     return []
 
 
+def _described_output(
+    dataset: Dataset, column: Survey, forced: Mapping[str, ValueOrThreshold], must_know_threshold: bool
+) -> ModelOutput:
+    options = dataset.reader.options
+    return ModelOutput(
+        column=column,
+        is_score=bool(options.score and not options.prediction),
+        is_worded=bool(options.prediction_positive),
+        forced=forced.get(column.column),
+        threshold_option=options.probability_threshold,
+        must_know_threshold=must_know_threshold,
+    )
+
+
 def _survey(dataset: Dataset, label: str, others: Sequence[str]) -> dict[str, Survey]:
     config = dataset.reader.config
     listed = [*config.label_values_or_threshold, *(value for facet in config.facet for value in facet.values)]
@@ -128,11 +127,11 @@ def _survey(dataset: Dataset, label: str, others: Sequence[str]) -> dict[str, Su
     return surveys
 
 
-def _forced_readings(dataset: Dataset, surveyed: Collection[str]) -> dict[str, Reading]:
+def _forced_readings(dataset: Dataset, surveyed: Collection[str]) -> dict[str, ValueOrThreshold]:
     """What --as-value and --as-threshold say, by column."""
     options = dataset.reader.options
-    forced: dict[str, Reading] = {}
-    given: dict[Reading, Sequence[str]] = {"value": options.as_value, "threshold": options.as_threshold}
+    forced: dict[str, ValueOrThreshold] = {}
+    given: dict[ValueOrThreshold, Sequence[str]] = {"value": options.as_value, "threshold": options.as_threshold}
     for reading, names in given.items():
         for name in names:
             column = dataset.column(name, f"--as-{reading}")
@@ -144,13 +143,25 @@ def _forced_readings(dataset: Dataset, surveyed: Collection[str]) -> dict[str, R
 
 
 def _compare_all(
-    source: Source, facets: Sequence[tuple[str, Values]], surveys: Mapping[str, Survey], forced: Mapping[str, Reading]
-) -> tuple[Compared, ...]:
-    by_facet: dict[str, Compared] = {}
+    source: Source,
+    facets: Sequence[tuple[str, ListedValues]],
+    surveys: Mapping[str, Survey],
+    forced: Mapping[str, ValueOrThreshold],
+) -> tuple[ComparedFacet, ...]:
+    by_facet: dict[str, ComparedFacet] = {}
     for column, values in facets:
         facet = alias(column, source, taken=by_facet) if column in by_facet else column
         by_facet[facet] = compare(surveys[column], facet, values, forced.get(column))
     return tuple(by_facet.values())
+
+
+def _group_settings(compared: Sequence[ComparedFacet]) -> Layer:
+    return {
+        "facets": tuple(entry.facet for entry in compared),
+        "bins": tuple(entry.bins for entry in compared if entry.bins),
+        "pool": tuple(entry.pool for entry in compared if entry.pool),
+        "reference": tuple(entry.reference for entry in compared if entry.reference),
+    }
 
 
 def _features(

@@ -11,10 +11,10 @@ from biascheck.errors import InputError
 from biascheck.messages import quoted
 from biascheck.settings import Settings
 from biascheck.settings.values import Filter, Pool, Reference, Renaming
+from biascheck.settings.values.rows import FILTER_OPERATOR
 from biascheck.spelling import tidy
 
 Assignment = TypeVar("Assignment", Pool, Reference, Renaming)
-OPERATOR = r"!=|<=|>=|==?|<|>"
 
 
 def fitted_to(columns: Sequence[str], settings: Settings) -> Settings:
@@ -45,7 +45,7 @@ def _split(option: str, separator: str, columns: Sequence[str]) -> tuple[str, st
 
 
 def _filter(rule: Filter, columns: Sequence[str]) -> Filter:
-    parts = _split(str(rule), OPERATOR, columns)
+    parts = _split(str(rule), FILTER_OPERATOR, columns)
     return Filter(parts[0], parts[1].replace("==", "="), parts[2]) if parts else rule
 
 

@@ -13,7 +13,7 @@ from biascheck.columns.roles import Columns
 from biascheck.columns.rows import NEGATIVE, POSITIVE, UNKNOWN
 from biascheck.errors import InputError, NotYesOrNo
 from biascheck.messages import command_line, listing, quoted, suggestion
-from biascheck.spelling import MISSING, NO, YES, as_number, canonical, is_yes_no
+from biascheck.spelling import MISSING, NO, YES, as_number, canonical, is_yes_no, with_synonyms
 
 AS_AMOUNTS = " To compare them as amounts, add --task numeric."
 AS_CLASSES = " If each value is a class of its own, add --task multiclass."
@@ -134,9 +134,8 @@ def _settle(
             )
     positive = frozenset(map(canonical, named))
     # In a yes/no column, naming one spelling of yes names them all.
-    synonyms = positive.union(*(side for side in (YES, NO) if side & positive))
     settled = {
-        role: outcome._replace(positive=synonyms if is_yes_no(outcome.values) else positive)
+        role: outcome._replace(positive=with_synonyms(positive) if is_yes_no(outcome.values) else positive)
         for role, outcome in outcomes.items()
     }
     first, *others = settled.values()

@@ -1,22 +1,17 @@
 """The names that `--rename` gives to a column's codes. Other options may hold a code or a name."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from biascheck.settings.values import Renaming
 from biascheck.spelling import canonical
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class CodeNames:
     """`by_code` is keyed by a code's canonical spelling."""
 
-    by_code: dict[str, str]
-
-    @classmethod
-    def of(cls, column: str, renamings: Iterable[Renaming]) -> "CodeNames":
+    def __init__(self, column: str, renamings: Iterable[Renaming]) -> None:
         of_column = [renaming for renaming in renamings if canonical(renaming.column) == canonical(column)]
-        return cls({canonical(code): name for renaming in of_column for code, name in renaming.names})
+        self.by_code = {canonical(code): name for renaming in of_column for code, name in renaming.names}
 
     def is_name(self, value: str) -> bool:
         return canonical(value) in map(canonical, self.by_code.values())
@@ -40,5 +35,5 @@ def group_name(typed: str, columns: Sequence[str], renamings: Sequence[Renaming]
     parts = [part.strip() for part in typed.split("+")] if len(columns) > 1 else [typed]
     if len(parts) != len(columns):
         return typed
-    names = [CodeNames.of(column, renamings).name_in_option(part) for column, part in zip(columns, parts, strict=True)]
+    names = [CodeNames(column, renamings).name_in_option(part) for column, part in zip(columns, parts, strict=True)]
     return typed if names == parts else " + ".join(names)

@@ -139,7 +139,7 @@ class Columns:
         return {code for value in values_in(column, self.missing_values) for code in names.codes(value)}
 
     def code_names(self, column: str) -> CodeNames:
-        return CodeNames.of(column, self.renamings)
+        return CodeNames(column, self.renamings)
 
     def limits(self) -> Iterator[TypedLimit]:
         option_for_scores = "--model" if self.candidates else "--threshold"

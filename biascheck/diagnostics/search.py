@@ -25,7 +25,7 @@ from biascheck.tallies.sums import Sums
 MOST_SHOWN = 10
 
 
-class Candidates(NamedTuple):
+class SubgroupSet(NamedTuple):
     """Subgroups on the same columns. `levels` has a row for each, with its level of each column."""
 
     columns: ColumnSet
@@ -72,11 +72,11 @@ def _find(space: Subgroups, method: Method, least_rows: float) -> tuple[int, lis
     tried = sum(len(candidates.levels) for candidates in all_candidates)
     needed, everyone = z_of(method.alpha / max(tried, 1)), tables[()].at(None)
 
-    ranked: list[tuple[float, Candidates]] = []
+    ranked: list[tuple[float, SubgroupSet]] = []
     for candidates in all_candidates:
         clear = _worse_than_broader(candidates, tables, needed, design)
         least_harm, _ = wilson(*rate_of_harm(clear.sums(tables), everyone, design), needed)
-        each = (Candidates(clear.columns, levels[None]) for levels in clear.levels)
+        each = (SubgroupSet(clear.columns, levels[None]) for levels in clear.levels)
         ranked += zip(least_harm.tolist(), each, strict=True)
 
     standouts: list[Standout] = []
@@ -91,23 +91,23 @@ def _find(space: Subgroups, method: Method, least_rows: float) -> tuple[int, lis
     return tried, standouts
 
 
-def _large_enough(tables: Tables, columns: ColumnSet, least_rows: float) -> Candidates:
+def _large_enough(tables: Tables, columns: ColumnSet, least_rows: float) -> SubgroupSet:
     searched_levels = [slice(-1)] * len(columns)
     people = people_in(tables[columns].at(*searched_levels)).sum(axis=-1)
-    return Candidates(columns, np.argwhere(people >= least_rows))
+    return SubgroupSet(columns, np.argwhere(people >= least_rows))
 
 
-def _worse_than_broader(candidates: Candidates, tables: Tables, needed: float, design: Design) -> Candidates:
+def _worse_than_broader(candidates: SubgroupSet, tables: Tables, needed: float, design: Design) -> SubgroupSet:
     """Those that are worse than each subgroup with fewer of their conditions. All rows come first, which leaves few."""
     columns, levels = candidates
     for conditions_kept in range(len(columns)):
         for kept in map(list, combinations(range(len(columns)), conditions_kept)):
-            broader = Candidates(tuple(columns[place] for place in kept), levels[:, kept])
+            broader = SubgroupSet(tuple(columns[place] for place in kept), levels[:, kept])
             if len(levels):
                 levels = levels[
-                    evidence(Candidates(columns, levels).sums(tables), broader.sums(tables), design) > needed
+                    evidence(SubgroupSet(columns, levels).sums(tables), broader.sums(tables), design) > needed
                 ]
-    return Candidates(columns, levels)
+    return SubgroupSet(columns, levels)
 
 
 def _described(standout: Standout, conditions: dict[str, str], target: Target, plan: Plan, tried: int) -> Subgroup:

@@ -30,8 +30,8 @@ MOST_CONDITIONS = 3
 MOST_COLUMNS = 30
 MOST_CELLS = 3_000_000
 MOST_VALUES = 50_000
-# Spared and harmed.
-OUTCOMES = 2
+# The length of the last axis.
+SPARED_OR_HARMED = 2
 
 # Some searched columns, by their places in `--search`.
 ColumnSet = tuple[int, ...]
@@ -45,20 +45,23 @@ def _field(column: int) -> str:
     return f"column {column}"
 
 
-def _has_amounts(tally: Tally) -> bool:
+def _has_head_counts(tally: Tally) -> bool:
+    """Whether a row may be worth more or less than one person. If not, counting the rows will do."""
     return bool(tally.columns.people or tally.columns.weight or tally.has_repeats)
 
 
 class Subgroups:
     """`levels` names each column's searched values. One more level, unnamed, holds its other rows."""
 
-    def __init__(self, columns: Columns, spill: Spill, has_amounts: bool, typed_floats: Collection[str]) -> None:
-        self._spill, self._has_amounts = spill, has_amounts
+    def __init__(self, columns: Columns, spill: Spill, has_head_counts: bool, typed_floats: Collection[str]) -> None:
+        self._spill, self._has_head_counts = spill, has_head_counts
         values = [spill.values(_field(column)) for column in range(len(columns.search))]
         people = [np.zeros(len(of_column)) for of_column in values]
         for run in spill.runs():
             for column, totals in enumerate(people):
-                totals += np.bincount(run[_field(column)], run["people"] if self._has_amounts else None, len(totals))
+                totals += np.bincount(
+                    run[_field(column)], run["people"] if self._has_head_counts else None, len(totals)
+                )
         with_point = replace(columns, decimal=".")
         levelled = [
             levels_of(with_point if key.column in typed_floats else columns, key, of_column, totals)
@@ -75,15 +78,19 @@ class Subgroups:
 
     def count(self, within: Conditions | None = None, outside: Sequence[Conditions] = ()) -> Tables:
         """Of all rows, or of those `within` one subgroup and `outside` some others."""
-        names = HEAD_COUNTS if self._has_amounts else ("weight",)
-        totals = {columns: np.zeros((len(names), *self._shape(columns), OUTCOMES)) for columns in self._widest_sets}
+        names = HEAD_COUNTS if self._has_head_counts else ("weight",)
+        totals = {
+            columns: np.zeros((len(names), *self._shape(columns), SPARED_OR_HARMED)) for columns in self._widest_sets
+        }
         for run in self._spill.runs():
             levels, run = self._chosen_rows(run, within, outside)
-            amounts = [run[name].copy() if self._has_amounts else None for name in names]
+            summed = [run[name].copy() if self._has_head_counts else None for name in names]
             for columns, cell in self._cells(levels, run["is_harmed"].astype(np.intp)):
-                for total, amount in zip(totals[columns], amounts, strict=True):
+                for total, of_rows in zip(totals[columns], summed, strict=True):
                     # A cell's code runs through the outcomes fastest, and through the last column slowest.
-                    counted = np.bincount(cell, amount, total.size).reshape(*reversed(self._shape(columns)), OUTCOMES)
+                    counted = np.bincount(cell, of_rows, total.size).reshape(
+                        *reversed(self._shape(columns)), SPARED_OR_HARMED
+                    )
                     total += np.moveaxis(counted.T, 0, -1)
         return _with_margins({columns: Sums(names, total) for columns, total in totals.items()})
 
@@ -106,7 +113,7 @@ class Subgroups:
         start: ColumnSet | None = None
         for columns in self._widest_sets:
             if columns[:-1] != start:
-                start, code, stride = columns[:-1], outcome, OUTCOMES
+                start, code, stride = columns[:-1], outcome, SPARED_OR_HARMED
                 for column, size in zip(start, self._shape(start), strict=True):
                     code, stride = code + stride * levels[column], stride * size
             yield columns, code + stride * levels[columns[-1]]
@@ -140,29 +147,38 @@ def subgroups(source: Source, tally: Tally, target: Target) -> Iterator[Subgroup
 
     def set_aside(batch: Batch) -> int:
         rows = Rows(columns, batch)
-        cells = rows.cells(roles)
-        if target.worse_side:
-            confusion_cell = target.worse_side.confusion_cells(rows, overall_mean)
-        else:
-            confusion_cell = cell_of(*(tally.values.codes(role, cells.keys) for role in ("label", "prediction")))
-        counts = in_region(target.whole).take(confusion_cell)
+        confusion_cell = _confusion_cells(rows, tally, target, overall_mean)
+        is_counted = in_region(target.whole).take(confusion_cell)
         numbers: dict[str, Ints | Floats] = {
-            "is_harmed": in_region(target.harm).take(confusion_cell[counts]).view(np.int8)
+            "is_harmed": in_region(target.harm).take(confusion_cell[is_counted]).view(np.int8)
         }
-        if _has_amounts(tally):
-            numbers.update(zip(HEAD_COUNTS, head_counts(rows).at(counts).stacked, strict=True))
+        if _has_head_counts(tally):
+            numbers.update(zip(HEAD_COUNTS, head_counts(rows).at(is_counted).stacked, strict=True))
         keys = {}
         for column, key in enumerate(columns.search):
             coded = rounded_down(rows.numbers(key.column)) if key.column in quantities else rows.key(key)
-            keys[_field(column)] = Coded(coded.codes[counts], coded.values)
+            keys[_field(column)] = Coded(coded.codes[is_counted], coded.values)
         spill.append(keys, numbers)
-        for column, key in enumerate(columns.search):
-            if key.column not in quantities and spill.distinct(_field(column)) > MOST_VALUES:
-                raise InputError(
-                    f"Column {quoted(key.column)} has more than the limit of {MOST_VALUES:,} values. Is it an id?"
-                )
-        return int(np.count_nonzero(counts))
+        _refuse_too_many_values(columns, spill, quantities)
+        return int(np.count_nonzero(is_counted))
 
     with Spill() as spill:
         has_rows = source.fold(wanted, set_aside, int.__add__)
-        yield Subgroups(columns, spill, _has_amounts(tally), find_typed_floats(source, columns)) if has_rows else None
+        yield (
+            Subgroups(columns, spill, _has_head_counts(tally), find_typed_floats(source, columns)) if has_rows else None
+        )
+
+
+def _confusion_cells(rows: Rows, tally: Tally, target: Target, overall_mean: float) -> Ints:
+    if target.worse_side:
+        return target.worse_side.confusion_cells(rows, overall_mean)
+    keys = rows.cells(rows.columns.present("label", "prediction")).keys
+    return cell_of(tally.values.codes("label", keys), tally.values.codes("prediction", keys))
+
+
+def _refuse_too_many_values(columns: Columns, spill: Spill, quantities: Collection[str]) -> None:
+    for column, key in enumerate(columns.search):
+        if key.column not in quantities and spill.distinct(_field(column)) > MOST_VALUES:
+            raise InputError(
+                f"Column {quoted(key.column)} has more than the limit of {MOST_VALUES:,} values. Is it an id?"
+            )

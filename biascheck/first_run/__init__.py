@@ -8,8 +8,8 @@ from biascheck.columns.tasks import task_in_all_rows, with_task
 from biascheck.display import printable
 from biascheck.errors import InputError
 from biascheck.first_run.facets import likely_facets, other_facets, propose_count, propose_facets
-from biascheck.first_run.outcomes import candidates, propose_outcomes
-from biascheck.first_run.profiles import Profile, profiles_of
+from biascheck.first_run.outcomes import likely_outcomes, propose_outcomes
+from biascheck.first_run.profiles import ColumnProfile, profiles_of
 from biascheck.first_run.proposal import Proposal
 from biascheck.messages import command_line, listing
 from biascheck.settings import NO_FACET, Settings, parse_layer
@@ -26,7 +26,7 @@ class Suggestion(NamedTuple):
     notes: tuple[str, ...]
 
 
-def propose(profiles: Sequence[Profile], settings: Settings) -> Proposal:
+def propose(profiles: Sequence[ColumnProfile], settings: Settings) -> Proposal:
     """The options that an audit of this data needs beyond the settings."""
     proposal = propose_facets(profiles, settings).joined(propose_count(profiles, settings))
     if settings.task not in (None, "binary"):
@@ -38,9 +38,9 @@ def with_shown_task(source: Source, settings: Settings, reads_all_rows: bool = F
     """With the task named, if the outcomes are amounts or classes. Those need no options that make them yes or no."""
     try:
         columns = with_task(source, choose_columns(source, settings), settings)
-        task = (
-            task_in_all_rows(source, columns, settings) if reads_all_rows and columns.task == "binary" else columns.task
-        )
+        task = columns.task
+        if reads_all_rows and task == "binary":
+            task = task_in_all_rows(source, columns, settings)
     except InputError:
         # The options that are still to be proposed may mend that. If not, the audit reports it.
         return settings
@@ -80,11 +80,11 @@ def suggest_outcomes(source: Source, settings: Settings) -> Suggestion | None:
 
 
 def advice(
-    profiles: Sequence[Profile], settings: Settings, proposal: Proposal, command: str, data: Sequence[str]
+    profiles: Sequence[ColumnProfile], settings: Settings, proposal: Proposal, command: str, data: Sequence[str]
 ) -> Iterator[str]:
     """Lines that list the likely columns, and end with a whole command."""
     facets = [] if settings.facets else likely_facets(profiles) + other_facets(profiles)
-    for heading, columns in [("Could hold the groups", facets), *_likely_outcomes(profiles, settings)]:
+    for heading, columns in [("Could hold the groups", facets), *_outcomes_by_heading(profiles, settings)]:
         if columns:
             yield f"{heading}:"
             yield from (f"  {column.name} ({column.description()})" for column in columns[:MOST_LIKELY_COLUMNS])
@@ -95,8 +95,10 @@ def advice(
     yield f"  {start} {settings.short_arguments(with_destinations=True, more=proposal.options)}"
 
 
-def _likely_outcomes(profiles: Sequence[Profile], settings: Settings) -> list[tuple[str, list[Profile]]]:
-    likely = candidates(profiles, settings)
+def _outcomes_by_heading(
+    profiles: Sequence[ColumnProfile], settings: Settings
+) -> list[tuple[str, list[ColumnProfile]]]:
+    likely = likely_outcomes(profiles, settings)
     has_hints = likely.labels or likely.predictions or likely.scores
     return [
         ("Could be what really happened", likely.labels if has_hints else likely.others[::-1]),
@@ -105,7 +107,7 @@ def _likely_outcomes(profiles: Sequence[Profile], settings: Settings) -> list[tu
     ]
 
 
-def _likely_names(profiles: Sequence[Profile], settings: Settings) -> Iterator[tuple[str, list[str]]]:
-    for heading, columns in _likely_outcomes(profiles, settings):
+def _likely_names(profiles: Sequence[ColumnProfile], settings: Settings) -> Iterator[tuple[str, list[str]]]:
+    for heading, columns in _outcomes_by_heading(profiles, settings):
         if columns:
             yield heading, [column.name for column in columns[:MOST_LIKELY_COLUMNS]]

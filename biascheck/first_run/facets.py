@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from biascheck.display import plain_number
-from biascheck.first_run.profiles import Profile
+from biascheck.first_run.profiles import ColumnProfile
 from biascheck.first_run.proposal import Proposal
 from biascheck.messages import quoted
 from biascheck.settings import Settings, vocabulary
@@ -18,9 +18,9 @@ USUAL_AGE_EDGES = (25, 45)
 LEAST_SHARE_IN_RANGE = 0.02
 
 
-def likely_facets(profiles: Sequence[Profile]) -> list[Profile]:
+def likely_facets(profiles: Sequence[ColumnProfile]) -> list[ColumnProfile]:
     """For each trait, the column with the plainest name: `age` before `account_age`."""
-    likely: list[Profile] = []
+    likely: list[ColumnProfile] = []
     for trait in vocabulary.TRAITS:
         named = [profile for profile in profiles if profile.words & trait and _can_group(profile)]
         if named and (plainest := min(named, key=lambda profile: len(profile.words))) not in likely:
@@ -28,7 +28,7 @@ def likely_facets(profiles: Sequence[Profile]) -> list[Profile]:
     return likely
 
 
-def other_facets(profiles: Sequence[Profile]) -> list[Profile]:
+def other_facets(profiles: Sequence[ColumnProfile]) -> list[ColumnProfile]:
     return [
         profile
         for profile in profiles
@@ -36,13 +36,12 @@ def other_facets(profiles: Sequence[Profile]) -> list[Profile]:
     ]
 
 
-def propose_facets(profiles: Sequence[Profile], settings: Settings) -> Proposal:
+def propose_facets(profiles: Sequence[ColumnProfile], settings: Settings) -> Proposal:
     """The facets if none is given, and ranges for an age."""
     given = {canonical(part) for facet in settings.facets for part in (facet, *facet.split("+"))}
     if given:
         return _propose_ranges([profile for profile in profiles if canonical(profile.name) in given], settings)
-    taken = set(map(canonical, settings.named_columns()))
-    free = [profile for profile in profiles if canonical(profile.name) not in taken]
+    free = [profile for profile in profiles if not settings.names(profile.name)]
     likely = likely_facets(free)[:MOST_FACETS]
     chosen = likely or other_facets(free)[:1]
     if not chosen:
@@ -51,7 +50,7 @@ def propose_facets(profiles: Sequence[Profile], settings: Settings) -> Proposal:
     return facets.joined(_propose_ranges(chosen, settings))
 
 
-def propose_count(profiles: Sequence[Profile], settings: Settings) -> Proposal:
+def propose_count(profiles: Sequence[ColumnProfile], settings: Settings) -> Proposal:
     """A table of counts has whole numbers under a name such as `n`, and no more rows than combinations."""
     if settings.count or settings.weight:
         return Proposal()
@@ -66,18 +65,18 @@ def propose_count(profiles: Sequence[Profile], settings: Settings) -> Proposal:
     return Proposal()
 
 
-def _can_group(profile: Profile) -> bool:
+def _can_group(profile: ColumnProfile) -> bool:
     if _needs_ranges(profile):
         return bool(profile.words & vocabulary.AGE)
     # In a large file that is sorted by group, the first rows have only one.
     return profile.is_categorical or 1 <= len(profile.values) <= 2
 
 
-def _needs_ranges(profile: Profile) -> bool:
+def _needs_ranges(profile: ColumnProfile) -> bool:
     return len(profile.numbers) > MOST_NUMBERED_GROUPS
 
 
-def _propose_ranges(facets: Sequence[Profile], settings: Settings) -> Proposal:
+def _propose_ranges(facets: Sequence[ColumnProfile], settings: Settings) -> Proposal:
     settled = {canonical(item.column) for items in (settings.bins, settings.pool, settings.rename) for item in items}
     ages = [
         profile
@@ -92,7 +91,7 @@ def _propose_ranges(facets: Sequence[Profile], settings: Settings) -> Proposal:
     return Proposal(options)
 
 
-def _age_edges(ages: Profile) -> list[float]:
+def _age_edges(ages: ColumnProfile) -> list[float]:
     youngest, oldest = ages.quantile(LEAST_SHARE_IN_RANGE), ages.quantile(1 - LEAST_SHARE_IN_RANGE)
     if youngest < USUAL_AGE_EDGES[0] and oldest >= USUAL_AGE_EDGES[-1]:
         return list(USUAL_AGE_EDGES)

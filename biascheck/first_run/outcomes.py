@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from biascheck.first_run.profiles import Profile
+from biascheck.first_run.profiles import ColumnProfile
 from biascheck.first_run.proposal import Proposal
 from biascheck.messages import quoted
 from biascheck.settings import Settings, vocabulary
@@ -13,31 +13,30 @@ from biascheck.spelling import YES, canonical
 USUAL_CUTOFF = 0.5
 
 
-class Candidates(NamedTuple):
+class LikelyOutcomes(NamedTuple):
     """The columns that could play each part, the likeliest first. `others` have two values and a name with no hint."""
 
-    labels: list[Profile]
-    predictions: list[Profile]
-    scores: list[Profile]
-    others: list[Profile]
+    labels: list[ColumnProfile]
+    predictions: list[ColumnProfile]
+    scores: list[ColumnProfile]
+    others: list[ColumnProfile]
 
 
-class Sense(NamedTuple):
+class YesValue(NamedTuple):
     """What a column's yes is. `positive` is None where that needs no option, and `is_harm` where nothing tells."""
 
     positive: str | None = None
     is_harm: bool | None = None
 
 
-def candidates(profiles: Sequence[Profile], settings: Settings) -> Candidates:
-    taken = set(map(canonical, settings.named_columns()))
-    free = [profile for profile in profiles if canonical(profile.name) not in taken and not profile.is_personal]
+def likely_outcomes(profiles: Sequence[ColumnProfile], settings: Settings) -> LikelyOutcomes:
+    free = [profile for profile in profiles if not settings.names(profile.name) and not profile.is_personal]
     decisions = [profile for profile in free if profile.is_decision or _has_one_good_value(profile)]
     predictions = [profile for profile in decisions if _sounds_like_a_model(profile)]
     rest = [profile for profile in decisions if profile not in predictions]
     labels = [profile for profile in rest if profile.words & (vocabulary.LABEL | vocabulary.LABEL_OR_MODEL)]
     scores = [profile for profile in free if _is_score(profile)]
-    return Candidates(
+    return LikelyOutcomes(
         labels=sorted(labels, key=lambda profile: canonical(profile.name) not in LABEL_NAMES),
         predictions=sorted(predictions, key=_doubt_about_a_model),
         scores=sorted(scores, key=lambda profile: (not profile.is_probability, _doubt_about_a_model(profile))),
@@ -45,9 +44,9 @@ def candidates(profiles: Sequence[Profile], settings: Settings) -> Candidates:
     )
 
 
-def propose_outcomes(profiles: Sequence[Profile], settings: Settings) -> Proposal:
+def propose_outcomes(profiles: Sequence[ColumnProfile], settings: Settings) -> Proposal:
     """What the settings leave open. A column that they name is kept, and only gets its positive value."""
-    likely = candidates(profiles, settings)
+    likely = likely_outcomes(profiles, settings)
     by_name = {canonical(profile.name): profile for profile in profiles}
     label = _choose(settings.label, likely.labels, by_name, is_ruled_out=settings.no_label)
     has_no_prediction = settings.no_prediction or bool(settings.score)
@@ -78,24 +77,24 @@ def propose_outcomes(profiles: Sequence[Profile], settings: Settings) -> Proposa
 
 
 def _choose(
-    named: str | None, likely: Sequence[Profile], by_name: dict[str, Profile], is_ruled_out: bool
-) -> Profile | None:
+    named: str | None, likely: Sequence[ColumnProfile], by_name: dict[str, ColumnProfile], is_ruled_out: bool
+) -> ColumnProfile | None:
     if named:
         return by_name.get(canonical(named))
     return likely[0] if likely and not is_ruled_out else None
 
 
-def _sounds_like_a_model(profile: Profile) -> bool:
+def _sounds_like_a_model(profile: ColumnProfile) -> bool:
     if profile.words & vocabulary.MODEL or canonical(profile.name) in PREDICTION_NAMES:
         return True
     return suggests_a_model(profile.name) and not profile.words & (vocabulary.LABEL_OR_MODEL | vocabulary.OBSERVED)
 
 
-def _doubt_about_a_model(profile: Profile) -> tuple[bool, bool]:
+def _doubt_about_a_model(profile: ColumnProfile) -> tuple[bool, bool]:
     return canonical(profile.name) not in PREDICTION_NAMES, not profile.words & vocabulary.MODEL
 
 
-def _is_score(profile: Profile) -> bool:
+def _is_score(profile: ColumnProfile) -> bool:
     if profile.is_decision or len(profile.numbers) < 2 or not _sounds_like_a_model(profile):
         return False
     # A `credit_score` is more likely an input of the model.
@@ -103,39 +102,39 @@ def _is_score(profile: Profile) -> bool:
     return profile.is_probability or is_plainly_a_score
 
 
-def _has_one_good_value(profile: Profile) -> bool:
+def _has_one_good_value(profile: ColumnProfile) -> bool:
     """Such as approved, denied and withdrawn."""
     return profile.is_categorical and [vocabulary.is_harm(value) for value in profile.counts].count(False) == 1
 
 
-def _sense_of(profile: Profile) -> Sense:
+def _yes_of(profile: ColumnProfile) -> YesValue:
     harm_in_name = vocabulary.is_harm(profile.name)
     if profile.is_yes_no or not (profile.is_decision or _has_one_good_value(profile)):
-        return Sense(is_harm=harm_in_name)
+        return YesValue(is_harm=harm_in_name)
     # A value such as `approved` is the best sign of a yes, and next one such as `denied`.
     for is_harm in (False, True):
         for value in profile.counts:
             if vocabulary.is_harm(value) is is_harm:
-                return Sense(value, is_harm)
+                return YesValue(value, is_harm)
     for value in profile.counts:
         if canonical(value) in YES | vocabulary.YES_IN_OTHER_WORDS:
-            return Sense(value, harm_in_name if not profile.numbers else None)
+            return YesValue(value, harm_in_name if not profile.numbers else None)
     # With no sign at all, the rarer value is the likelier event.
-    return Sense(positive=min(profile.counts, key=profile.counts.__getitem__))
+    return YesValue(positive=min(profile.counts, key=profile.counts.__getitem__))
 
 
-def _points_the_other_way(label: Profile, model: Profile | None, settings: Settings) -> bool:
+def _points_the_other_way(label: ColumnProfile, model: ColumnProfile | None, settings: Settings) -> bool:
     """Setting `defaulted` against `approved` would count each right decision as an error."""
-    model_harms = True if settings.adverse else model and _sense_of(model).is_harm
-    label_harms = _sense_of(label).is_harm
+    model_harms = settings.adverse or (_yes_of(model).is_harm if model else None)
+    label_harms = _yes_of(label).is_harm
     return label_harms is not None and model_harms is not None and label_harms != model_harms
 
 
-def _columns(settings: Settings, **roles: Profile | None) -> Proposal:
+def _columns(settings: Settings, **roles: ColumnProfile | None) -> Proposal:
     return Proposal({role: column.name for role, column in roles.items() if column and not getattr(settings, role)})
 
 
-def _threshold(score: Profile | None) -> Proposal:
+def _threshold(score: ColumnProfile | None) -> Proposal:
     if score is None or not score.numbers:
         return Proposal()
     lowest, highest = score.numbers[0][0], score.numbers[-1][0]
@@ -147,53 +146,52 @@ def _threshold(score: Profile | None) -> Proposal:
     return Proposal({"threshold": threshold}, (caution,))
 
 
-def _positives(label: Profile | None, prediction: Profile | None, settings: Settings) -> Proposal:
+def _positives(label: ColumnProfile | None, prediction: ColumnProfile | None, settings: Settings) -> Proposal:
     if settings.out_of:
         # The outcome column counts the positives.
         return Proposal()
-    of_label = _sense_of(label).positive if label and not settings.label_threshold else None
-    of_prediction = _sense_of(prediction).positive if prediction else None
+    of_label = _yes_of(label).positive if label and not settings.label_threshold else None
+    of_prediction = _yes_of(prediction).positive if prediction else None
     options: dict[str, object] = {}
     if settings.positive:
         # The user named the label's yes. A proposed prediction that lacks that word needs its own.
         has_a_named_value = prediction and prediction.values & set(map(canonical, settings.positive))
         if prediction and not has_a_named_value and not (settings.prediction or settings.prediction_positive):
-            options["prediction-positive"] = [of_prediction or _yes_in(prediction)]
+            options["prediction-positive"] = [of_prediction or _plain_yes_in(prediction)]
     elif not prediction or settings.prediction_positive or (label and of_label and label.values == prediction.values):
         # One option will do: there is no prediction to settle, or it uses the label's words.
         options |= {"positive": [of_label]} if of_label else {}
     elif of_label:
         # The two columns use different words.
-        options |= {"positive": [of_label], "prediction-positive": [of_prediction or _yes_in(prediction)]}
+        options |= {"positive": [of_label], "prediction-positive": [of_prediction or _plain_yes_in(prediction)]}
     elif of_prediction:
         # Any label is plain yes/no, which --positive would upset.
         options["prediction-positive" if label else "positive"] = [of_prediction]
     cautions = [
-        f"{quoted(sense.positive)} in {quoted(column.name)} is taken as a yes. Check that it is one."
+        f"{quoted(yes.positive)} in {quoted(column.name)} is taken as a yes. Check that it is one."
         for column in (label, prediction)
-        if column and options and (sense := _sense_of(column)).positive and sense.is_harm is None
+        if column and options and (yes := _yes_of(column)).positive and yes.is_harm is None
     ]
     return Proposal(options, tuple(cautions), is_guess=bool(cautions))
 
 
-def _yes_in(profile: Profile) -> str:
+def _plain_yes_in(profile: ColumnProfile) -> str:
     return next((value for value in profile.counts if canonical(value) in YES), "1")
 
 
-def _direction(decision: Profile | None, settings: Settings) -> Proposal:
+def _direction(decision: ColumnProfile | None, settings: Settings) -> Proposal:
     """Whoever names a column or its positive value has looked at it, so --adverse is then left to them."""
-    if decision is None or settings.adverse or not _sense_of(decision).is_harm:
+    if decision is None or settings.adverse or not _yes_of(decision).is_harm:
         return Proposal()
-    if canonical(decision.name) in map(canonical, settings.named_columns()) or settings.positive:
+    if settings.names(decision.name) or settings.positive:
         return Proposal(cautions=(f"If a yes in {quoted(decision.name)} harms the person, add --adverse.",))
     return Proposal({"adverse": True}, (f"A yes in {quoted(decision.name)} is taken to harm the person.",))
 
 
 def _leave_out_the_unusable(
-    profiles: Sequence[Profile], settings: Settings, label: Profile | None, has_model: bool
+    profiles: Sequence[ColumnProfile], settings: Settings, label: ColumnProfile | None, has_model: bool
 ) -> Proposal:
     """The audit would pick up a column named `target` or `prediction` by itself, whatever it holds."""
-    taken = set(map(canonical, settings.named_columns()))
     is_settled = {
         "label": label or settings.label or settings.no_label or settings.label_threshold,
         "prediction": has_model or settings.prediction or settings.score or settings.no_prediction or settings.versus,
@@ -201,7 +199,7 @@ def _leave_out_the_unusable(
     proposal = Proposal()
     for role, names in (("label", LABEL_NAMES), ("prediction", PREDICTION_NAMES)):
         for profile in profiles:
-            if is_settled[role] or canonical(profile.name) not in set(names) - taken:
+            if is_settled[role] or canonical(profile.name) not in names or settings.names(profile.name):
                 continue
             # The first rows of a sorted file may show only one of the label's two words.
             if label and label.is_decision and profile.values <= label.values:

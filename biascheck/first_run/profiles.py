@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from biascheck.columns.missing import resolve_missing, values_in
 from biascheck.errors import InputError
 from biascheck.settings import Settings, vocabulary
 from biascheck.settings.names import words_of
@@ -26,7 +27,7 @@ _SPACES_AND_MARKS = re.compile(r"[\W_]+")
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnProfile:
     """`counts` has the rows with each known value, under its first spelling."""
 
     name: str
@@ -104,13 +105,12 @@ class Profile:
         return self.is_categorical and self.counts[value] >= LEAST_ROWS_TO_SHOW and len(value) <= LONGEST_VALUE_SHOWN
 
 
-def profiles_of(source: Source, settings: Settings) -> list[Profile]:
+def profiles_of(source: Source, settings: Settings) -> list[ColumnProfile]:
     """In the file's order. A column that cannot be read, such as one of lists, is left out."""
     if not source.is_local:
         return []
     names = [name for name in dict.fromkeys(map(tidy, source.columns)) if name and source.is_in_every_part(name)]
-    named = set(map(canonical, settings.named_columns()))
-    likely_first = sorted(names, key=lambda name: not (canonical(name) in named or vocabulary.is_telling(name)))
+    likely_first = sorted(names, key=lambda name: not (settings.names(name) or vocabulary.is_telling(name)))
     examined = set(likely_first[:MOST_COLUMNS_EXAMINED])
     names = [name for name in names if name in examined]
     with suppress(InputError):
@@ -122,7 +122,7 @@ def profiles_of(source: Source, settings: Settings) -> list[Profile]:
     return profiles
 
 
-def _read(source: Source, names: Sequence[str], settings: Settings) -> list[Profile]:
+def _read(source: Source, names: Sequence[str], settings: Settings) -> list[ColumnProfile]:
     if not names:
         return []
     spellings: dict[str, Counter[str]] = {name: Counter() for name in names}
@@ -135,12 +135,11 @@ def _read(source: Source, names: Sequence[str], settings: Settings) -> list[Prof
         rows += length(batch)
         if rows >= ROWS_EXAMINED:
             break
-    return [Profile(name, _known_values(name, spellings[name], settings)) for name in names]
+    missing = resolve_missing(source, settings.missing)
+    return [ColumnProfile(name, _known_values(spellings[name], MISSING | values_in(name, missing))) for name in names]
 
 
-def _known_values(column: str, spellings: Counter[str], settings: Settings) -> Counter[str]:
-    prefix = f"{canonical(column)}="
-    unknown = MISSING | {canonical(option).removeprefix(prefix) for option in settings.missing}
+def _known_values(spellings: Counter[str], unknown: Collection[str]) -> Counter[str]:
     first_spellings: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for spelling, rows in spellings.items():

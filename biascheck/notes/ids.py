@@ -26,8 +26,8 @@ def whose_rows(tally: Tally) -> str:
         return f" of {counted(tally.values.rows / tally.copies, 'person', 'people')}, each once in every segment"
     if ids is None or ids == tally.values.rows:
         return ""
-    found = " (found by its name)" if "id" in columns.found_by_name else ""
-    return f" of {counted(ids, 'person', 'people')} by {columns.id}{found}"
+    remark = " (found by its name)" if "id" in columns.found_by_name else ""
+    return f" of {counted(ids, 'person', 'people')} by {columns.id}{remark}"
 
 
 def on_ids(tally: Tally, whole: Analysis) -> Iterator[str]:

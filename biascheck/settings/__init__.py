@@ -17,6 +17,7 @@ from biascheck.settings.options.output import FORMATS, OutputOptions
 from biascheck.settings.options.reading import ReadingOptions
 from biascheck.settings.options.rows import RowOptions
 from biascheck.settings.values.models import ModelName
+from biascheck.spelling import canonical
 
 __all__ = ["FORMATS", "NO_FACET", "OPTIONS", "Settings", "as_arguments", "parse_layer"]
 
@@ -102,6 +103,10 @@ class Settings(
         for text in (*self.strata, *self.controls, *self.proxies):
             others += [text, *map(str.strip, text.split(","))]
         return [name for name in (*self.facets, *parts, *self.features, *self.search, *single, *others) if name]
+
+    def names(self, column: str) -> bool:
+        """Whether an option names this column."""
+        return canonical(column) in map(canonical, self.named_columns())
 
     def stored(self, with_destinations: bool = False) -> dict[str, object]:
         """The settings that shape the report, as a config file would hold them."""

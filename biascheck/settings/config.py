@@ -34,7 +34,7 @@ OVERRIDDEN = {
 TAKEN_BY_AUDITS = frozenset(name for name, option in OPTIONS.items() if option.section != CandidateOptions.heading)
 _KEYS = {key for name, option in OPTIONS.items() for key in (name, option.name, option.name.replace("-", "_"))}
 _RULE_KEYS = {"fail-if", "fail_if"}
-_MAY_BE_OURS = re.compile(rb"bias|fail[-_]if", re.IGNORECASE)
+_MAY_BE_OURS = rb"(?i)bias|fail[-_]if"
 
 
 def find_config() -> Path | None:
@@ -89,7 +89,7 @@ def configs_in(folder: Path) -> Iterator[Path]:
         yield folder / OWN_FILE
     project = folder / PROJECT_FILE
     # A project file that has nothing to do with biascheck is not ours to find fault with.
-    if project.is_file() and _MAY_BE_OURS.search(project.read_bytes()) and _own_table(project) is not None:
+    if project.is_file() and re.search(_MAY_BE_OURS, project.read_bytes()) and _own_table(project) is not None:
         yield project
 
 

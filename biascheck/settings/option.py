@@ -46,7 +46,7 @@ class Option(NamedTuple):
     on_command_line: bool = True
     # The help lists it before the others.
     for_first_run: bool = False
-    # The heading of the `Section` that declares it.
+    # The heading of the `OptionSection` that declares it.
     section: str = ""
 
     @property
@@ -97,7 +97,7 @@ class Option(NamedTuple):
             raise ValueError(f"--{self.name} {_shown(given)}: {error}{ending}") from None
 
 
-class Section:
+class OptionSection:
     """Options that the help lists under one heading, each declared as an attribute."""
 
     heading: ClassVar[str]
@@ -118,7 +118,7 @@ def options_of(settings: type) -> dict[str, Option]:
     return {
         name: declared._replace(section=section.heading)
         for section in settings.__bases__
-        if issubclass(section, Section)
+        if issubclass(section, OptionSection)
         for name, declared in vars(section).items()
         if isinstance(declared, Option)
     }

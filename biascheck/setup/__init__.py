@@ -96,9 +96,9 @@ def run_init(
     assert settings.baseline
     rules.refuse_what_cannot_pass(settings)
     paths = as_paths(data) or []
-    job = job_for(ci, paths, CONFIG_FILE) if ci else None
+    jobs = [job_for(ci, paths, CONFIG_FILE)] if ci else []
     # A new config would hide the settings in pyproject.toml.
-    in_the_way = dict.fromkeys([*configs_in(Path()), CONFIG_FILE, settings.baseline, *([job.path] if job else [])])
+    in_the_way = dict.fromkeys([*configs_in(Path()), CONFIG_FILE, settings.baseline, *(job.path for job in jobs)])
     refuse_existing(in_the_way, "To start again, move that away. To accept a new baseline, see --baseline-only.")
     farther_config = find_config()
 
@@ -106,24 +106,24 @@ def run_init(
         with open_source(source, settings) as joined:
             completed, proposal = complete(joined, settings, paths, ask)
         audit = partial(run_audit, source)
-        design = design_gate(audit, completed)
-        report = try_out(audit, design.settings, design.baseline)
+        draft = design_gate(audit, completed)
+        report = try_out(audit, draft.settings, draft.baseline)
     require_a_pass(report)
 
     texts = {
-        CONFIG_FILE: config_text(design.settings, proposal.cautions, _renewal(settings.baseline.name, ["DATA"])),
-        settings.baseline: design.baseline,
+        CONFIG_FILE: config_text(draft.settings, proposal.cautions, _renewal(settings.baseline.name, ["DATA"])),
+        settings.baseline: draft.baseline,
+        **{job.path: job.text for job in jobs},
     }
-    create_all(texts | {job.path: job.text} if job else texts)
+    create_all(texts)
+    job_steps = [step for job in jobs for step in job.steps]
     return Setup(
-        files=(*texts, job.path) if job else tuple(texts),
+        files=tuple(texts),
         report=report,
         proposed=proposal,
-        accepted=tuple(design.accepted),
-        sensitivities=tuple(sensitivities(report, _tolerance(design.settings)))
-        if rules.is_yes_or_no(completed)
-        else (),
-        steps=(*(job.steps if job else ()), *_usual_steps(settings.baseline, paths, farther_config)),
+        accepted=tuple(draft.accepted),
+        sensitivities=_sensitivities(report, draft.settings),
+        steps=(*job_steps, *_usual_steps(settings.baseline, paths, farther_config)),
     )
 
 
@@ -154,8 +154,11 @@ def _opened(data: Any, settings: Settings) -> Iterator[Source]:
         yield source
 
 
-def _tolerance(settings: Settings) -> float:
-    return max(rule.limit for rule in settings.fail_if if rule.wrapper == "worse" and rule.metric == rules.RATIO)
+def _sensitivities(report: Report, settings: Settings) -> tuple[Sensitivity, ...]:
+    if not rules.is_yes_or_no(settings):
+        return ()
+    tolerance = max(rule.limit for rule in settings.fail_if if rule.wrapper == "worse" and rule.metric == rules.RATIO)
+    return tuple(sensitivities(report, tolerance))
 
 
 def _renewal(baseline: str, data: Sequence[str]) -> str:

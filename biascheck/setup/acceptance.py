@@ -44,10 +44,17 @@ def accept(checks: Sequence[Check], twins: Mapping[Rule, Rule], results: Results
     for check in checks:
         rule = original_of.get(check.rule) or Rule.parse(check.added_for or check.rule)
         segment = None if results.inputs.period else check.segment
-        covered = Waiver("", expires, rule, check.facet, check.group, segment, check.class_name)
-        accepted.setdefault(
-            covered, Accepted(covered._replace(reason=_reason(check, results)), check.verdict != "pass")
+        covered = Waiver(
+            reason="",
+            expires=expires,
+            rule=rule,
+            facet=check.facet,
+            group=check.group,
+            segment=segment,
+            class_name=check.class_name,
         )
+        waiver = covered._replace(reason=_reason(check, results))
+        accepted.setdefault(covered, Accepted(waiver, is_breach=check.verdict != "pass"))
     # A waiver that names no segment covers them all.
     return [
         entry

@@ -6,8 +6,8 @@ from biascheck.display import printable
 from biascheck.errors import InputError
 from biascheck.first_run import advice, propose, require_facet, with_shown_task
 from biascheck.first_run.facets import propose_count
-from biascheck.first_run.outcomes import candidates
-from biascheck.first_run.profiles import Profile, profiles_of
+from biascheck.first_run.outcomes import likely_outcomes
+from biascheck.first_run.profiles import ColumnProfile, profiles_of
 from biascheck.first_run.proposal import Proposal
 from biascheck.settings import Settings, parse_layer
 from biascheck.settings.names import LABEL_NAMES
@@ -37,9 +37,9 @@ def complete(source: Source, settings: Settings, data: Sequence[str], ask: Ask |
     return completed, proposal
 
 
-def _without_needless_labels(profiles: Sequence[Profile], settings: Settings) -> list[Profile]:
+def _without_needless_labels(profiles: Sequence[ColumnProfile], settings: Settings) -> list[ColumnProfile]:
     """The usual rules need no label. A config that named one would refuse new decisions, whose outcomes are not in."""
-    likely = candidates(profiles, settings)
+    likely = likely_outcomes(profiles, settings)
     has_model = settings.prediction or settings.score or likely.predictions or likely.scores
     if settings.no_prediction or not has_model or settings.fail_if or settings.metrics or settings.search:
         return list(profiles)
@@ -47,7 +47,7 @@ def _without_needless_labels(profiles: Sequence[Profile], settings: Settings) ->
     return [profile for profile in profiles if profile not in likely.labels or canonical(profile.name) in LABEL_NAMES]
 
 
-def _with_answered_columns(profiles: Sequence[Profile], settings: Settings, ask: Ask) -> Settings:
+def _with_answered_columns(profiles: Sequence[ColumnProfile], settings: Settings, ask: Ask) -> Settings:
     if not settings.facets:
         facets = settings.changed(**parse_layer(propose(profiles, settings).options)).facets
         answer = ask("Which columns hold the groups? Put commas between them", ",".join(facets))

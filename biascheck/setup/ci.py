@@ -69,7 +69,7 @@ biascheck:
 """)
 
 
-class Job(NamedTuple):
+class CiJob(NamedTuple):
     """`steps` are what is left for the user to do."""
 
     path: Path
@@ -77,7 +77,7 @@ class Job(NamedTuple):
     steps: tuple[str, ...]
 
 
-def job_for(service: str, data: Sequence[str], config: Path) -> Job:
+def job_for(service: str, data: Sequence[str], config: Path) -> CiJob:
     """Both services look for jobs at the repository's root, and run them there."""
     root = repository_root()
     paths = _from_root(data, root)
@@ -93,7 +93,7 @@ def job_for(service: str, data: Sequence[str], config: Path) -> Job:
             steps.append("If that file lists its stages and has no `test`, give the job a `stage:`.")
     # A JSON text is also a YAML text, whatever the paths hold.
     command = json.dumps(shlex.join([*words, "-o", summary, "-o", "bias.html"]), ensure_ascii=False)
-    return Job(root / path, template.substitute(command=command), tuple(steps))
+    return CiJob(root / path, template.substitute(command=command), tuple(steps))
 
 
 def _from_root(data: Sequence[str], root: Path) -> list[str]:

@@ -22,7 +22,7 @@ WAIVER_DAYS = 180
 MOST_CHECKS_IN_ERROR = 5
 
 
-class Design(NamedTuple):
+class GateDraft(NamedTuple):
     """`baseline` is the text of the file that the settings name."""
 
     settings: Settings
@@ -30,7 +30,7 @@ class Design(NamedTuple):
     accepted: Sequence[Accepted]
 
 
-def design_gate(audit: Audit, settings: Settings) -> Design:
+def design_gate(audit: Audit, settings: Settings) -> GateDraft:
     limits = rules.limits_of(settings, without_rules=lambda: measure(audit, settings))
     twins = rules.twins_on_harms(limits, settings)
     settings, today = _audit_with_a_minimum_size(audit, settings, [*limits, *twins])
@@ -43,12 +43,13 @@ def design_gate(audit: Audit, settings: Settings) -> Design:
     waivers = (*settings.waive, *(entry.waiver for entry in accepted))
     # Without this, any value that chance takes past a limit would stop the build.
     designed = settings.changed(fail_if=all_rules, waive=waivers, allow_inconclusive=True)
-    return Design(designed, baseline_text(today, all_rules), accepted)
+    return GateDraft(designed, baseline_text(today, all_rules), accepted)
 
 
 def measure(audit: Audit, settings: Settings, limits: Sequence[Rule] = ()) -> Report:
     """An audit with these rules alone, which also has every metric that the settings' own rules compare."""
-    metrics = ("default", *[rules.RATIO] * rules.is_yes_or_no(settings), *(rule.metric for rule in settings.fail_if))
+    usual = ("default", rules.RATIO) if rules.is_yes_or_no(settings) else ("default",)
+    metrics = (*usual, *(rule.metric for rule in settings.fail_if))
     return audit(
         settings.changed(
             fail_if=tuple(limits), metrics=metrics, baseline=None, output=(), search=(), search_metric=None

@@ -9,7 +9,7 @@ from biascheck.errors import InputError
 from biascheck.sources.delimited import DelimitedFile
 from biascheck.sources.header import FirstLines, Header
 from biascheck.sources.options import ReadOptions
-from biascheck.sources.rows import Row
+from biascheck.sources.rows import TextRow
 from biascheck.sources.scratch import Scratch
 from biascheck.sources.source import Source
 from biascheck.sources.text_file import TextFile, after_last_whole_line
@@ -45,7 +45,7 @@ def open_arff(file: TextFile, options: ReadOptions, scratch: Scratch) -> Source:
         numeric_places = {place for place, kind in enumerate(types) if kind in NUMERIC_TYPES}
         _write_rows(lines, target, file.name, numeric_places=numeric_places if options.decimal == "," else set())
     top = FirstLines(TextFile(copy, file.name, encoding=None), delimiter=",", skip_lines=data_line - 1)
-    source = DelimitedFile(top, Header.from_row(Row(cells=names, delimiter=",", lines=range(1))), options)
+    source = DelimitedFile(top, Header.from_row(TextRow(cells=names, delimiter=",", lines=range(1))), options)
     source.points_may_group = False
     return source
 

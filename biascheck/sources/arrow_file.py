@@ -8,6 +8,7 @@ import pyarrow as pa
 from biascheck.errors import InputError
 from biascheck.sources.locations import Location, first_bytes, last_bytes, open_for_arrow
 from biascheck.sources.schema_source import SchemaSource
+from biascheck.sources.source import damaged
 
 FILE_START = b"ARROW1"
 STREAM_END = b"\xff\xff\xff\xff\x00\x00\x00\x00"
@@ -42,7 +43,4 @@ class ArrowFile(SchemaSource):
             raise self._damage(str(error)) from None
 
     def _damage(self, detail: str) -> InputError:
-        return InputError(
-            f"Cannot read {self.name} as an Arrow or Feather file; it may be damaged or cut off. "
-            f"Copy or export it again. {detail}"
-        )
+        return damaged(self.name, "an Arrow or Feather file", detail)

@@ -14,40 +14,21 @@ from biascheck.sources.formats import TEXT_FORMATS, UNSUPPORTED, format_by_conte
 from biascheck.sources.locations import Location, location_of
 from biascheck.sources.options import ReadOptions
 from biascheck.sources.parts import Parts
-from biascheck.sources.paths import STANDARD_INPUT, check_copies, find_files, partition_values
+from biascheck.sources.paths import STANDARD_INPUT, check_copies, find_files
 from biascheck.sources.scratch import Scratch, local_copy
 from biascheck.sources.source import Source
 from biascheck.sources.text_file import HEAD_BYTES, TextFile
-from biascheck.spelling import canonical, tidy
+from biascheck.spelling import tidy
 
 # A caller's own way to read a text file. Where it gives None, the usual way is taken.
 TextReader = Callable[[TextFile], Source | None]
 
 _JSON_RECORD = re.compile(rb'(\xef\xbb\xbf)?[\s[]*\{\s*"')
 _ARFF_START = re.compile(rb"(?i)(\xef\xbb\xbf)?(\s|%[^\r\n]*+)*+@relation\s")
-_CAPTURED_DATA = re.compile(rb'"captureData"\s*:\s*\{')
+_CAPTURED_DATA = rb'"captureData"\s*:\s*\{'
 
 
-class DataFiles(Parts):
-    """Parts that know which version of each file they began to read."""
-
-    def __init__(
-        self, name: str, files: dict[Location, Source], passed_over: Sequence[Location], versions: Sequence[FileVersion]
-    ) -> None:
-        super().__init__(name, files, passed_over)
-        self.versions = versions
-
-    def is_in_every_part(self, name: str) -> bool:
-        return all(
-            file.find(name) or canonical(name) in map(canonical, partition_values(path))
-            for path, file in self.files.items()
-            if file.columns
-        )
-
-
-def open_files(
-    given: list[str], options: ReadOptions, scratch: Scratch, read_text: TextReader | None = None
-) -> DataFiles:
+def open_files(given: list[str], options: ReadOptions, scratch: Scratch, read_text: TextReader | None = None) -> Parts:
     paths, passed_over = find_files(given)
     named = set(map(location_of, given))
     check_copies(path for path in paths if path not in named)
@@ -62,7 +43,7 @@ def open_files(
         name = files[paths[0]].name
     else:
         name = f"{given[0]}{' and more' if len(given) > 1 else ''} ({counted(len(files), 'file')})"
-    return DataFiles(name, files, passed_over, versions)
+    return Parts(name, files, passed_over, versions)
 
 
 def _refuse_what_is_not_data(paths: Sequence[Location]) -> None:
@@ -183,7 +164,7 @@ def _refuse_captured_data(start: bytes, name: str, options: ReadOptions) -> None
     has_columns = options.expected.given and all(
         f'"{column}"'.encode().lower() in start.lower() for column in options.expected.given if "+" not in column
     )
-    if _CAPTURED_DATA.search(start) and not has_columns:
+    if re.search(_CAPTURED_DATA, start) and not has_columns:
         raise InputError(
             f"{name} is captured data from SageMaker Model Monitor (application/sagemakercapturejson), which "
             "biascheck does not read. Decode its inputs and outputs into a table, such as a CSV file."

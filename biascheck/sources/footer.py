@@ -10,11 +10,9 @@ from biascheck.sources.rows import split
 from biascheck.spelling import canonical, is_total, tidy
 
 MOST_TOTALS_ROWS = 20
-_REMARK = re.compile(r"# .*|```|\(\d+ rows?( affected)?\)")
-_CAPTION = re.compile(
-    r"[^\W\d][\w ]*:( |$)|[©#] |(generated|exported|printed|confidential|copyright|end of)\b", re.IGNORECASE
-)
-_SEVERAL_WORDS = re.compile(r"[^\W\d]:? \S")
+_REMARK = r"# .*|```|\(\d+ rows?( affected)?\)"
+_CAPTION = r"[^\W\d][\w ]*:( |$)|[©#] |(generated|exported|printed|confidential|copyright|end of)\b"
+_SEVERAL_WORDS = r"[^\W\d]:? \S"
 
 
 class TotalsRow(NamedTuple):
@@ -85,10 +83,10 @@ def _stands_alone(cells: list[str], width: int, tail: bytearray) -> bool:
 def _is_plainly_a_note(cells: list[str], width: int, tail: bytearray) -> bool:
     has_every_field = len(cells) == width and width > 1
     if has_every_field:
-        return _stands_alone(cells, width, tail) and bool(_CAPTION.match(cells[0]))
-    return bool(_REMARK.fullmatch(cells[0]))
+        return _stands_alone(cells, width, tail) and bool(re.match(_CAPTION, cells[0], re.IGNORECASE))
+    return bool(re.fullmatch(_REMARK, cells[0]))
 
 
 def _is_prose(cells: list[str], width: int, tail: bytearray) -> bool:
     is_label_and_value = cells[0].endswith(":") and not any(cells[2:])
-    return is_label_and_value or (_stands_alone(cells, width, tail) and bool(_SEVERAL_WORDS.search(cells[0])))
+    return is_label_and_value or (_stands_alone(cells, width, tail) and bool(re.search(_SEVERAL_WORDS, cells[0])))

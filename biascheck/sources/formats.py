@@ -49,8 +49,8 @@ _REPORT_STARTS = (
     rb'\{\s*"schema_version":\s*\d+,\s*"exit_code":\s*\d+,\s*"files":\s*\[',
     rb"(\xef\xbb\xbf)?kind,segment,facet,group,reference,rows,metric,value,",
 )
-_JSON_RECORDS = re.compile(rb"(\xef\xbb\xbf)?\s*(\{.*\}\s*(\n|$)|\[\s*\{)")
-_WRITERS_LOG = re.compile(r"_SUCCESS|_(committed|started)_\w+|_(common_)?metadata|\..*\.crc")
+_JSON_RECORDS = rb"(\xef\xbb\xbf)?\s*(\{.*\}\s*(\n|$)|\[\s*\{)"
+_WRITERS_LOG = r"_SUCCESS|_(committed|started)_\w+|_(common_)?metadata|\..*\.crc"
 
 
 def uncompressed(path: Location) -> Location:
@@ -78,7 +78,7 @@ def is_report(path: Location) -> bool:
 
 def is_writers_log(path: Location) -> bool:
     """Whether this is one of the files in which Spark describes its parts. An empty one does no harm."""
-    return bool(_WRITERS_LOG.fullmatch(path.name)) and path.is_file() and bool(first_bytes(path, 1))
+    return bool(re.fullmatch(_WRITERS_LOG, path.name)) and path.is_file() and bool(first_bytes(path, 1))
 
 
 def is_named_like_a_part(path: Location) -> bool:
@@ -93,7 +93,7 @@ def holds_data(path: Location) -> bool:
     """In a folder, a .json file may be a manifest, and one with no ending may be a warehouse's export."""
     ending = path.suffix.lower()
     if ending == ".json":
-        return bool(_JSON_RECORDS.match(first_bytes(path, LONGEST_FIRST_RECORD)))
+        return bool(re.match(_JSON_RECORDS, first_bytes(path, LONGEST_FIRST_RECORD)))
     if ending == ".sav":
         # Pickled models are often given this ending.
         return format_by_content(path) == "sav"

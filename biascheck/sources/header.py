@@ -8,7 +8,7 @@ from biascheck.errors import InputError
 from biascheck.messages import listing, quoted
 from biascheck.sources.header_evidence import looks_like_header
 from biascheck.sources.options import ExpectedNames, ReadOptions
-from biascheck.sources.rows import DELIMITERS, Row, row_at, rows_from
+from biascheck.sources.rows import DELIMITERS, TextRow, row_at, rows_from
 from biascheck.sources.text_file import TextFile, mark_length
 from biascheck.spelling import as_number, canonical
 
@@ -29,12 +29,12 @@ class Header(NamedTuple):
     lines: range
 
     @classmethod
-    def from_row(cls, row: Row, columns: Sequence[str] = ()) -> "Header":
+    def from_row(cls, row: TextRow, columns: Sequence[str] = ()) -> "Header":
         """`row` is the header. `columns` replace its names."""
         return cls(columns=list(columns or row.cells), written=row.cells, delimiter=row.delimiter, lines=row.lines)
 
     @classmethod
-    def above(cls, row: Row, columns: Sequence[str]) -> "Header":
+    def above(cls, row: TextRow, columns: Sequence[str]) -> "Header":
         """The file has no header, and `row` is its first row of data."""
         no_lines = range(row.lines.start, row.lines.start)
         return cls(columns=list(columns), written=[], delimiter=row.delimiter, lines=no_lines)
@@ -65,7 +65,7 @@ class FirstLines:
     def offset_of(self, line_number: int) -> int:
         return self._start + max(sum(map(len, self.raw[:line_number])), mark_length(self.raw[0]))
 
-    def readings(self, line_number: int) -> list[Row]:
+    def readings(self, line_number: int) -> list[TextRow]:
         """The row that starts on this line, as each possible delimiter would split it."""
         return [row_at(self.text, line_number, delimiter) for delimiter in self.delimiters]
 
@@ -75,7 +75,7 @@ class FirstLines:
         widths = {sum(map(bool, cells)) for cells in rows}
         return len(widths) == 1 and width in (None, *widths) and any("" in cells for cells in rows)
 
-    def first_row(self, width: int) -> Row:
+    def first_row(self, width: int) -> TextRow:
         """The first row that is no comment, split by the delimiter that comes nearest to `width` cells."""
         for line_number in self.filled:
             row = min(self.readings(line_number), key=lambda reading: abs(len(reading.cells) - width))
@@ -83,10 +83,10 @@ class FirstLines:
                 break
         return row
 
-    def likeliest_header(self, expected: ExpectedNames) -> Row:
+    def likeliest_header(self, expected: ExpectedNames) -> TextRow:
         """The first row that holds the most expected names."""
 
-        def merit(row: Row) -> tuple[object, ...]:
+        def merit(row: TextRow) -> tuple[object, ...]:
             # A title or a note may name a column too, but it has fewer words than the header.
             words = sum(bool(cell.strip()) and as_number(cell) is None for cell in row.cells)
             return words, -row.lines.start, len(row.cells)
@@ -100,7 +100,7 @@ class FirstLines:
         candidates = [row for number in self.filled[:LINES_FOR_SUGGESTIONS] for row in self.readings(number)]
         return max(candidates, key=lambda row: sum(map(bool, row.cells)))
 
-    def looks_like_header(self, row: Row, supplied_names: Sequence[str]) -> bool:
+    def looks_like_header(self, row: TextRow, supplied_names: Sequence[str]) -> bool:
         return looks_like_header([row.cells, *rows_from(self.text, row.lines.stop, row.delimiter)], supplied_names)
 
 
@@ -110,7 +110,7 @@ def find_header(top: FirstLines, options: ReadOptions) -> Header:
     return Header.from_row(top.likeliest_header(options.expected))
 
 
-def _uncommented(row: Row, expected: ExpectedNames) -> Row:
+def _uncommented(row: TextRow, expected: ExpectedNames) -> TextRow:
     """NumPy writes `# ` before the first name."""
     first_cell = row.cells[:1]
     bare = [cell.lstrip("# ") for cell in first_cell]

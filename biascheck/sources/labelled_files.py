@@ -16,7 +16,7 @@ from biascheck.errors import InputError
 from biascheck.sources.buffers import text_array
 from biascheck.sources.locations import first_bytes, last_bytes
 from biascheck.sources.pandas_frame import to_arrow
-from biascheck.sources.source import BATCH_ROWS, Batch, Piece, Source, Wanted
+from biascheck.sources.source import BATCH_ROWS, Batch, Piece, Source, Wanted, damaged
 from biascheck.sources.typed_values import as_text, with_clear_points
 
 # pandas holds every column of a chunk, and a survey may have thousands.
@@ -57,10 +57,7 @@ class LabelledFile(Source):
         return text_array([labels.get(value) or spelling for value, spelling in pairs]).take(coded.indices)
 
     def damage(self, detail: object) -> InputError:
-        return InputError(
-            f"Cannot read {self.name} as a {self.program} file; it may be damaged or cut off. "
-            f"Copy or export it again. {detail}"
-        )
+        return damaged(self.name, f"a {self.program} file", detail)
 
 
 class StataFile(LabelledFile):

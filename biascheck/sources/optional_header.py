@@ -12,7 +12,7 @@ from biascheck.messages import listing
 from biascheck.sources.delimited import DelimitedFile, EmptyFile
 from biascheck.sources.header import FirstLines, Header
 from biascheck.sources.options import ExpectedNames, ReadOptions
-from biascheck.sources.rows import Row, row_at
+from biascheck.sources.rows import TextRow, row_at
 from biascheck.sources.source import Source
 from biascheck.sources.text_file import TextFile
 from biascheck.spelling import as_number, canonical
@@ -43,7 +43,7 @@ def open_with_optional_header(file: TextFile, options: ReadOptions, headers: Seq
     return DelimitedFile(top, header, options, notes)
 
 
-def _first_row(top: FirstLines, headers: Sequence[str], expected: ExpectedNames) -> Row:
+def _first_row(top: FirstLines, headers: Sequence[str], expected: ExpectedNames) -> TextRow:
     """The header that `report` would find or, failing that, the first row of all."""
     likeliest = top.likeliest_header(replace(expected, given=(*expected.given, *headers)))
     is_first = likeliest.lines.start == top.filled[0]
@@ -57,12 +57,12 @@ def _first_row(top: FirstLines, headers: Sequence[str], expected: ExpectedNames)
     return row_at(top.text, top.filled[0], likeliest.delimiter)
 
 
-def _is_under_a_title(top: FirstLines, row: Row, headers: Sequence[str]) -> bool:
+def _is_under_a_title(top: FirstLines, row: TextRow, headers: Sequence[str]) -> bool:
     title = row_at(top.text, top.filled[0], row.delimiter)
     return sum(map(bool, title.cells)) < sum(map(bool, row.cells)) and top.looks_like_header(row, headers)
 
 
-def _has_the_names(row: Row, headers: Sequence[str], expected: ExpectedNames) -> bool:
+def _has_the_names(row: TextRow, headers: Sequence[str], expected: ExpectedNames) -> bool:
     """Whether the row holds all the supplied names or, if there are none, one that the job uses."""
     written = set(map(canonical, row.cells))
     supplied = set(map(canonical, headers))
@@ -72,7 +72,7 @@ def _has_the_names(row: Row, headers: Sequence[str], expected: ExpectedNames) ->
     return any(as_number(name) is None for name in supplied or written & expected.named)
 
 
-def _can_rename(row: Row, headers: Sequence[str], expected: ExpectedNames) -> bool:
+def _can_rename(row: TextRow, headers: Sequence[str], expected: ExpectedNames) -> bool:
     """The supplied names replace the file's, unless that would move a column or hide one that the job uses."""
     written, supplied = list(map(canonical, row.cells)), list(map(canonical, headers))
     taken = expected.named | set(supplied)

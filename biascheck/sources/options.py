@@ -20,7 +20,7 @@ class NameMatches(NamedTuple):
     conventional: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ExpectedNames:
     """The names by which a header, a sheet or a JSON key is recognised.
 
@@ -46,7 +46,7 @@ class ExpectedNames:
         return any(name.split(" ")[0].split('"')[0] in folded for name in self.named | CONVENTIONAL_NAMES)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ReadOptions:
     """Fields are the options of the same name. `filter_values` are the values of `--where`, in canonical form."""
 

@@ -7,9 +7,8 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from biascheck.errors import InputError
 from biascheck.sources.locations import Location, open_for_arrow
-from biascheck.sources.source import BATCH_ROWS, Batch, Piece, Source, Wanted
+from biascheck.sources.source import BATCH_ROWS, Batch, Piece, Source, Wanted, damaged
 from biascheck.sources.struct_fields import column_names, named_arrays
 
 BUFFER_BYTES = 1 << 20
@@ -37,9 +36,7 @@ class ParquetFile(Source):
                     **options,
                 )
         except (OSError, pa.ArrowException) as error:
-            raise InputError(
-                f"Cannot read {self.name} as Parquet; it may be damaged or cut off. Copy or export it again. {error}"
-            ) from None
+            raise damaged(self.name, "Parquet", error) from None
 
     def pieces(self, wanted: Wanted) -> Iterator[Piece]:
         stored_names = self.stored_names(wanted)

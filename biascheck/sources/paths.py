@@ -1,6 +1,5 @@
 """Turns files, globs and folders into the list of data files."""
 
-import glob
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,17 +11,6 @@ from biascheck.messages import suggestion
 from biascheck.sources.formats import DELTA_LOG, format_of, holds_data, is_delta_table, is_report, uncompressed
 from biascheck.sources.locations import Location, location_of
 from biascheck.spelling import natural_order
-
-__all__ = [
-    "STANDARD_INPUT",
-    "check_copies",
-    "find_files",
-    "in_natural_order",
-    "is_hidden",
-    "is_report",
-    "partition_values",
-    "uncompressed",
-]
 
 STANDARD_INPUT = Path("-")
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -105,6 +93,8 @@ def _above_partitions(folder: Location) -> Location:
 def _expand(pattern: Location) -> list[Location]:
     if isinstance(pattern, Path):
         # Path.glob takes no absolute pattern.
+        import glob
+
         matches = in_natural_order(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
     else:
         matches = in_natural_order(pattern.matches())

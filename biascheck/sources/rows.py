@@ -9,7 +9,7 @@ DELIMITERS = ",;\t|"
 LONG_VALUE_SHOWN = 100
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     """A row takes several `lines` if a quoted value holds a line end."""
 
     cells: list[str]
@@ -17,14 +17,14 @@ class Row(NamedTuple):
     lines: range
 
 
-def row_at(lines: Sequence[str], start: int, delimiter: str) -> Row:
+def row_at(lines: Sequence[str], start: int, delimiter: str) -> TextRow:
     reader = csv.reader(islice(lines, start, None), delimiter=delimiter, skipinitialspace=delimiter != " ")
     try:
         cells = next(reader)
     except csv.Error:
         # A value too long for this reader. The line is no header, but it is not empty either.
         cells = [lines[start][:LONG_VALUE_SHOWN]]
-    return Row(cells=cells, delimiter=delimiter, lines=range(start, start + reader.line_num))
+    return TextRow(cells=cells, delimiter=delimiter, lines=range(start, start + reader.line_num))
 
 
 def split(line: str, delimiter: str) -> list[str]:

@@ -32,6 +32,12 @@ def length(batch: Batch) -> int:
     return len(next(iter(batch.values())))
 
 
+def damaged(name: str, file_kind: str, detail: object) -> InputError:
+    return InputError(
+        f"Cannot read {name} as {file_kind}; it may be damaged or cut off. Copy or export it again. {detail}"
+    )
+
+
 class Source(ABC):
     name: str
     columns: Sequence[str]

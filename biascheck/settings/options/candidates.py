@@ -1,7 +1,7 @@
 """The options of `biascheck compare`."""
 
 from biascheck.settings import values
-from biascheck.settings.option import Section, option
+from biascheck.settings.option import OptionSection, option
 from biascheck.settings.values.models import ModelName
 
 USUAL_TOLERANCE = 0.01
@@ -14,7 +14,7 @@ def _tolerance(value: object) -> float:
     return tolerance
 
 
-class CandidateOptions(Section):
+class CandidateOptions(OptionSection):
     heading = "Comparing models"
 
     models: tuple[ModelName, ...] = option(

@@ -1,13 +1,11 @@
 """The options that look for where a gap comes from."""
 
-from biascheck.settings.option import Section, option
-from biascheck.settings.values import (
-    Split,
-)
+from biascheck.settings.option import OptionSection, option
+from biascheck.settings.values import Split
 from biascheck.settings.values.models import ModelName
 
 
-class DiagnosisOptions(Section):
+class DiagnosisOptions(OptionSection):
     heading = "Diagnosis"
 
     by: Split | None = option(

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from biascheck.settings import values
-from biascheck.settings.option import Section, TableForm, option, switch
+from biascheck.settings.option import OptionSection, TableForm, option, switch
 from biascheck.settings.rules import Rule, Waiver
 
 
-class GateOptions(Section):
+class GateOptions(OptionSection):
     heading = "Gate"
 
     fail_if: tuple[Rule, ...] = option(

@@ -1,17 +1,10 @@
 """The options that say who is compared with whom."""
 
-from biascheck.settings.option import Section, option
-from biascheck.settings.values import (
-    REFERENCE_RULES,
-    Bins,
-    GroupSize,
-    Pool,
-    Reference,
-    Renaming,
-)
+from biascheck.settings.option import OptionSection, option
+from biascheck.settings.values import REFERENCE_RULES, Bins, GroupSize, Pool, Reference, Renaming
 
 
-class GroupOptions(Section):
+class GroupOptions(OptionSection):
     heading = "Who is compared"
 
     facets: tuple[str, ...] = option(

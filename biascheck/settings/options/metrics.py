@@ -1,12 +1,12 @@
 """The options that choose the metrics, and what they need."""
 
 from biascheck.settings import values
-from biascheck.settings.option import Section, option
+from biascheck.settings.option import OptionSection, option
 
 DEFINITIONS = ("biascheck", "clarify")
 
 
-class MetricOptions(Section):
+class MetricOptions(OptionSection):
     heading = "Metrics"
 
     metrics: tuple[str, ...] = option(

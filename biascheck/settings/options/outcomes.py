@@ -1,15 +1,12 @@
 """The options that say what happened to each person, and what the model decided."""
 
-from biascheck.settings.option import Section, option, switch
-from biascheck.settings.values import (
-    Threshold,
-    choice,
-)
+from biascheck.settings.option import OptionSection, option, switch
+from biascheck.settings.values import Threshold, choice
 
 TASKS = ("binary", "multiclass", "numeric")
 
 
-class OutcomeOptions(Section):
+class OutcomeOptions(OptionSection):
     heading = "Outcomes"
 
     label: str | None = option(

@@ -3,18 +3,15 @@
 from pathlib import Path
 
 from biascheck.settings import values
-from biascheck.settings.option import Section, option, switch
-from biascheck.settings.values import (
-    Statement,
-    Word,
-)
+from biascheck.settings.option import OptionSection, option, switch
+from biascheck.settings.values import Statement, Word
 
 # Each format, with the ending of its files.
 FORMATS = {"table": None, "json": ".json", "html": ".html", "markdown": ".md", "csv": ".csv", "junit": ".xml"}
 LAYOUTS = ("report", "hiring")
 
 
-class OutputOptions(Section):
+class OutputOptions(OptionSection):
     heading = "Output"
 
     format: str = option(

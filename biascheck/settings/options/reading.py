@@ -1,10 +1,10 @@
 """The options that say how the data's files are written."""
 
 from biascheck.settings import values
-from biascheck.settings.option import Section, option
+from biascheck.settings.option import OptionSection, option
 
 
-class ReadingOptions(Section):
+class ReadingOptions(OptionSection):
     heading = "Reading files"
 
     delimiter: str | None = option(

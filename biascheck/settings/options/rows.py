@@ -3,13 +3,11 @@
 from pathlib import Path
 
 from biascheck.settings import values
-from biascheck.settings.option import Section, TableForm, option, switch
-from biascheck.settings.values import (
-    Filter,
-)
+from biascheck.settings.option import OptionSection, TableForm, option, switch
+from biascheck.settings.values import Filter
 
 
-class RowOptions(Section):
+class RowOptions(OptionSection):
     heading = "Rows"
 
     where: tuple[Filter, ...] = option(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from biascheck.settings.values.plain import text
 
-_COLUMN_AND_RULE = re.compile(r"(.+?)\s*([<>].*|\s(?:top|bottom)\s.+)", re.DOTALL)
+_COLUMN_AND_RULE = r"(.+?)\s*([<>].*|\s(?:top|bottom)\s.+)"
 
 
 class ModelName(str):
@@ -28,5 +28,5 @@ class ModelName(str):
     @property
     def column_and_rule(self) -> tuple[str, str]:
         """The column keeps its `FILE:`. The rule is empty if there is none."""
-        match = _COLUMN_AND_RULE.fullmatch(self)
+        match = re.fullmatch(_COLUMN_AND_RULE, self, re.DOTALL)
         return (match[1], match[2].strip()) if match else (str(self), "")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from biascheck.settings.values.plain import text
 
+FILTER_OPERATOR = "!=|<=|>=|==?|<|>"
 PERIODS = ("day", "week", "month", "quarter", "year")
 
 
@@ -17,7 +18,7 @@ class Filter(NamedTuple):
     def parse(cls, value: object) -> "Filter":
         if isinstance(value, tuple):
             return cls(text(value[0]), "=", text(value[1]))
-        match = re.fullmatch(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", text(value), re.DOTALL)
+        match = re.fullmatch(f"(.+?)({FILTER_OPERATOR})(.*)", text(value), re.DOTALL)
         if not match:
             raise ValueError("expected COL=VALUE, or the same with !=, <, <=, > or >=")
         return cls(match[1].strip(), match[2].replace("==", "="), match[3].strip())
