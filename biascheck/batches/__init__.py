@@ -15,7 +15,7 @@ from biascheck.files import make_folder, write_whole
 from biascheck.planning import check_settings
 from biascheck.render import format_for
 from biascheck.render.batch import render
-from biascheck.results.batch import Batch, BatchEntry
+from biascheck.results.batch import BatchEntry, BatchResults
 from biascheck.settings import Settings
 from biascheck.settings.config import python_settings
 from biascheck.sources import as_paths, open_source
@@ -37,7 +37,7 @@ def batch(
     *,
     config: str | os.PathLike[str] | None = None,
     **options: Any,
-) -> Batch:
+) -> BatchResults:
     """Audits each file on its own, and writes the reports and their index to the folder `out`.
 
     Args:
@@ -60,7 +60,7 @@ def batch(
     return run_batch(data, python_settings(facets, config, options))
 
 
-def run_batch(data: Paths, settings: Settings, progress: BatchProgress | None = None) -> Batch:
+def run_batch(data: Paths, settings: Settings, progress: BatchProgress | None = None) -> BatchResults:
     arguments = as_paths(data)
     if arguments is None or str(STANDARD_INPUT) in arguments:
         raise InputError("A batch reads files, folders and globs.")
@@ -135,16 +135,16 @@ def _audit_into(
     settings: Settings,
     other_inputs: list[Path],
     progress: BatchProgress | None,
-) -> Batch:
+) -> BatchResults:
     """Withdraws the earlier run's verdicts first, so that none is left standing however this run ends."""
     entries = {
         name: BatchEntry(source=str(file), name=name, exit_code=INTERRUPTED, error=UNFINISHED, reason=UNFINISHED)
         for name, file in files_by_name.items()
     }
 
-    def write_index() -> Batch:
+    def write_index() -> BatchResults:
         title = settings.title or "Bias reports"
-        results = Batch(title=title, version=VERSION, entries=(*not_found, *entries.values()))
+        results = BatchResults(title=title, version=VERSION, entries=(*not_found, *entries.values()))
         write_whole({path: render(results, format_for(path)) for path in (folder.path / INDEX, *settings.output)})
         return results
 

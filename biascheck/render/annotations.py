@@ -6,7 +6,7 @@ from biascheck.display import inert, printable
 from biascheck.render.choosing import urgent_checks
 from biascheck.render.folders import without_folders
 from biascheck.results import Gate
-from biascheck.results.batch import Batch
+from biascheck.results.batch import BatchResults
 
 # GitHub shows ten of each level for a step.
 MOST_ANNOTATIONS = 20
@@ -21,7 +21,7 @@ def annotations(gate: Gate) -> Iterator[str]:
         yield _annotation(verdict=gate.verdict, title="gaps remain", message=without_folders(gate.caveat))
 
 
-def batch_annotations(batch: Batch) -> Iterator[str]:
+def batch_annotations(batch: BatchResults) -> Iterator[str]:
     troubled = [entry for entry in batch.for_publishing().entries if entry.exit_code]
     # Errors and failures must not lose their places to files that are only inconclusive.
     troubled.sort(key=lambda entry: entry.verdict == "inconclusive")

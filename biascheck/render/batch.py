@@ -9,7 +9,7 @@ from biascheck.render.blocks import Block, Heading, Item, Items
 from biascheck.render.json import json_text
 from biascheck.render.sections import Place, Section
 from biascheck.results import SCHEMA_VERSION
-from biascheck.results.batch import Batch, BatchEntry
+from biascheck.results.batch import BatchEntry, BatchResults
 
 COLUMNS = ("source", "report", "exit_code", "verdict", "rows", "finding", "conclusion", "caveat")
 # Any other exit code is an error to JUnit.
@@ -17,7 +17,7 @@ JUNIT_OUTCOMES = {DONE: None, BREACH: "failure"}
 TEXT_WIDTH = 80
 
 
-def render(batch: Batch, format: str) -> Iterable[str]:
+def render(batch: BatchResults, format: str) -> Iterable[str]:
     """Any of these may be published, so none holds a cell of the data or a folder of this machine."""
     batch = batch.for_publishing()
     match format:
@@ -38,12 +38,12 @@ def render(batch: Batch, format: str) -> Iterable[str]:
     return map(table.plain, table.lines(outline(batch), TEXT_WIDTH))
 
 
-def outline(batch: Batch) -> Iterator[Block]:
+def outline(batch: BatchResults) -> Iterator[Block]:
     yield Heading(level=1, text=batch.title)
     yield _files(batch)
 
 
-def _files(batch: Batch) -> Items:
+def _files(batch: BatchResults) -> Items:
     return Items([_item(entry) for entry in batch.entries])
 
 

@@ -15,7 +15,7 @@ from biascheck.render.sections import sections
 from biascheck.render.sections.answer import verdict_words
 from biascheck.render.waterfalls import waterfalls
 from biascheck.results import FEW_ROWS, Results
-from biascheck.results.batch import Batch
+from biascheck.results.batch import BatchResults
 
 # Hebrew, Arabic and the other scripts that run from right to left.
 _LETTER = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
@@ -36,7 +36,7 @@ def render(results: Results) -> Iterable[str]:
     return [_report(results, is_embedded=False)]
 
 
-def render_index(batch: Batch) -> Iterable[str]:
+def render_index(batch: BatchResults) -> Iterable[str]:
     return [template("index.html.j2").render(batch=batch, is_embedded=False)]
 
 

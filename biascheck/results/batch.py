@@ -32,7 +32,7 @@ class BatchEntry(NamedTuple):
         return self.summary.conclusion if self.summary else ""
 
 
-class Batch(NamedTuple):
+class BatchResults(NamedTuple):
     title: str
     version: str
     entries: tuple[BatchEntry, ...]
@@ -42,7 +42,7 @@ class Batch(NamedTuple):
         gravest_first = (INTERRUPTED, *GRAVEST_FIRST)
         return min((entry.exit_code for entry in self.entries), key=gravest_first.index, default=DONE)
 
-    def for_publishing(self) -> "Batch":
+    def for_publishing(self) -> "BatchResults":
         """Without the cells that errors quote, and without the folders of this machine."""
         names = _public_names(entry.source for entry in self.entries)
         entries = (entry._replace(source=names[entry.source], error=entry.reason) for entry in self.entries)

@@ -83,11 +83,15 @@ class Option(NamedTuple):
     def _items(self, given: object) -> list[object]:
         if self.listed and isinstance(given, str):
             return [part.strip() for part in given.split(",")]
-        if not isinstance(given, Mapping) or self.table_form is TableForm.ONE_VALUE:
-            return _one_or_many(given)
+        return [entry for item in _one_or_many(given) for entry in self._entries(item)]
+
+    def _entries(self, item: object) -> list[object]:
+        """The values that a table stands for. Anything else is one value."""
+        if not isinstance(item, Mapping) or self.table_form is TableForm.ONE_VALUE:
+            return [item]
         if self.table_form is TableForm.LISTS:
-            return [(key, item) for key, entry in given.items() for item in _one_or_many(entry)]
-        return list(given.items())
+            return [(key, value) for key, entry in item.items() for value in _one_or_many(entry)]
+        return list(item.items())
 
     def _read_one(self, given: object) -> object:
         try:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -147,11 +147,9 @@ def _renew_baseline(data: Any, config: Path) -> Setup:
     )
 
 
-@contextmanager
-def _opened(data: Any, settings: Settings) -> Iterator[Source]:
-    """Opened once for all the audits, since a pipe can be read only once. Each audit makes the join itself."""
-    with open_source(data, settings.changed(join=None, key=None)) as source:
-        yield source
+def _opened(data: Any, settings: Settings) -> AbstractContextManager[Source]:
+    """Opened once for all the audits, since a pipe can be read only once. Each audit makes the joins itself."""
+    return open_source(data, settings, with_joins=False)
 
 
 def _sensitivities(report: Report, settings: Settings) -> tuple[Sensitivity, ...]:

@@ -31,7 +31,7 @@ def config_text(settings: Settings, cautions: Sequence[str], renewal: str) -> st
         "baseline": settings.baseline and _portable(settings.baseline),
         "output": tuple(map(_portable, settings.output)),
     }
-    stored = settings.changed(**paths).stored(with_destinations=True)
+    stored = settings.changed(**paths).stored(with_destinations=True) | _as_tables(settings)
     comments = {option.name: option.help for option in OPTIONS.values()} | {"fail-if": RULES, "baseline": renewal}
     lines = list(_comment(INTRODUCTION))
     for caution in cautions:
@@ -48,6 +48,16 @@ def config_text(settings: Settings, cautions: Sequence[str], renewal: str) -> st
     return "\n".join(lines) + "\n"
 
 
+def _as_tables(settings: Settings) -> dict[str, object]:
+    """The options whose usual text would be cut in the wrong place, as at the comma of `Black, not Hispanic`."""
+    tables: dict[str, object] = {}
+    if any("," in value for pool in settings.pool for value in pool.values):
+        tables["pool"] = [{pool.column: list(pool.values)} for pool in settings.pool]
+    if any("," in code + name or ":" in code for renaming in settings.rename for code, name in renaming.names):
+        tables["rename"] = [{renaming.column: dict(renaming.names)} for renaming in settings.rename]
+    return tables
+
+
 def _portable(path: Path) -> str:
     """From the config's folder, which is the working one."""
     return Path(os.path.relpath(path)).as_posix()
@@ -59,8 +69,14 @@ def _comment(text: str) -> Iterator[str]:
 
 def _toml(value: object, one_to_a_line: bool = False) -> str:
     if isinstance(value, Mapping):
-        return "{ " + ", ".join(f"{key} = {_toml(entry)}" for key, entry in value.items()) + " }"
+        return "{ " + ", ".join(f"{_key(key)} = {_toml(entry)}" for key, entry in value.items()) + " }"
     if isinstance(value, list) and one_to_a_line:
         return "[\n" + "".join(f"    {_toml(item)},\n" for item in value) + "]"
-    # TOML writes texts, numbers and lists as JSON does, but also needs DEL escaped.
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    # TOML writes texts and numbers as JSON does, but also needs DEL escaped.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _key(name: str) -> str:
+    return name if name.isascii() and name.isidentifier() else _toml(name)

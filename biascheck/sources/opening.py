@@ -31,16 +31,19 @@ def as_paths(data: object) -> list[str] | None:
 
 
 @contextmanager
-def open_source(data: Any, settings: Settings) -> Iterator[Source]:
-    """Temporary files last as long as the block. It ends in an `InputError` if a data file has changed by then."""
+def open_source(data: Any, settings: Settings, *, with_joins: bool = True) -> Iterator[Source]:
+    """Temporary files last as long as the block. It ends in an `InputError` if a data file has changed by then.
+
+    `with_joins` adds the columns of `--join`, and those of models in files of their own.
+    """
     options = read_options(settings)
     with ExitStack() as cleanup:
         scratch = partial(new_scratch_file, cleanup)
         source = _open(data, options, scratch, cleanup)
         source.has_decimal_comma = options.decimal == ","
-        if options.join:
+        if with_joins and options.join:
             source = _joined(source, options, scratch)
-        if any(":" in model for model in settings.model_names):
+        if with_joins and any(":" in model for model in settings.model_names):
             source = _with_model_files(source, settings.model_names, options, scratch)
         with unchanged(source.versions):
             yield source

@@ -250,3 +250,30 @@ def test_a_waiver_for_one_class_is_written_with_its_class():
     (waiver,) = tomllib.loads(Path("biascheck.toml").read_text())["waive"]
     assert (waiver["group"], waiver["class"]) == ("F", "low")
     assert exit_code("today.csv") == 0
+
+
+RACES = ["Black, not Hispanic", "Asian", "White", "Other", "Two: or more"]
+PEOPLE = pd.DataFrame({"number": range(600), "the race": RACES * 120, "prediction": [0, 1] * 300})
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"pool": [{"the race": RACES[:2]}, "the race=White,Other"]},
+        {"rename": {"the race": {"Asian": "Asian, all", RACES[0]: "Black"}}},
+        {"rename": {"the race": {"Two: or more": "Several"}}},
+    ],
+)
+def test_the_config_keeps_values_that_hold_a_separator(options):
+    setup = biascheck.init(PEOPLE, "the race", **options)
+    later = biascheck.audit(PEOPLE, config="biascheck.toml")
+    assert later.facets[0].names == setup.report.facets[0].names
+    assert later.exit_code == 0
+
+
+@pytest.mark.parametrize("options", [{"join": "old.csv", "prediction": "old"}, {"versus": "old.csv:old"}])
+def test_the_key_matches_another_file_to_a_stream(options):
+    PEOPLE[["number"]].assign(old=PEOPLE.prediction).iloc[::-1].to_csv("old.csv", index=False)
+    setup = biascheck.init(pa.table(PEOPLE).to_reader(), "the race", key="number", **options)
+    assert (setup.report.rows, setup.report.exit_code) == (600, 0)
+    assert biascheck.audit(PEOPLE, config="biascheck.toml").exit_code == 0
