@@ -1,17 +1,14 @@
 """Each side's exact median label, and each group's share of the quarters by label."""
 
-from functools import partial
-
 import numpy as np
 
-from biascheck.arrays import Floats, Ints, quietly
+from biascheck.arrays import Floats, quietly
 from biascheck.inference.estimate import Estimate, Level
 from biascheck.metrics.comparison import Comparison, Side
 from biascheck.results import FEW_ROWS
 from biascheck.tallies.label_ranks import QUARTILES, LabelRanks
-from biascheck.tallies.ranks import Ranking, RankTable, RunningSums
+from biascheck.tallies.ranks import NOBODY, People, Ranking, RankTable, RunningSums
 from biascheck.tallies.scopes import ABSENT
-from biascheck.tallies.sums import Sums
 
 
 def _table(comparison: Comparison) -> RankTable:
@@ -25,20 +22,27 @@ def _by_group(comparison: Comparison) -> RunningSums:
 
 
 def _ranking(comparison: Comparison, party: str) -> Ranking:
-    table, by_group, groups = _table(comparison), comparison.once(_by_group), np.arange(len(comparison))
+    table, by_group = _table(comparison), comparison.once(_by_group)
+    groups = People(by_group, np.arange(len(comparison)))
     if party == "group":
-        return Ranking(table, partial(by_group.up_to, groups), len(groups))
+        return Ranking(table, groups)
     if comparison.partner is not None:
-        nobody = len(groups) + 1
-        partners = np.where(comparison.partner == ABSENT, nobody, comparison.partner)
-        return Ranking(table, partial(by_group.up_to, partners), len(groups))
-    known = table.where(table.is_known("group"))
-    by_scope = RunningSums(known, known.codes["scope"])
+        return Ranking(table, People(by_group, np.where(comparison.partner == ABSENT, NOBODY, comparison.partner)))
+    return Ranking(table, _of_known_groups(comparison), without=groups)
 
-    def of_the_rest(ranks: Ints) -> Sums:
-        return by_scope.up_to(comparison.scopes.of_group, ranks) - by_group.up_to(groups, ranks)
 
-    return Ranking(table, of_the_rest, len(groups))
+def _everyone(comparison: Comparison) -> People:
+    """For each group, the people of its scope."""
+    table = _table(comparison)
+    return People(RunningSums(table, table.codes["scope"]), comparison.scopes.of_group)
+
+
+def _of_known_groups(comparison: Comparison) -> People:
+    """As `_everyone`, less the people whose group is not known."""
+    known = _table(comparison).where(_table(comparison).is_known("group"))
+    if len(known) == len(_table(comparison)):
+        return comparison.once(_everyone)
+    return People(RunningSums(known, known.codes["scope"]), comparison.scopes.of_group)
 
 
 def median_label(side: Side) -> Estimate:
@@ -69,8 +73,7 @@ def quarters(comparison: Comparison) -> Floats | None:
     if LabelRanks not in comparison.counts.tables:
         return None
     table, groups = _table(comparison), comparison.once(_ranking, "group")
-    by_scope = RunningSums(table, table.codes["scope"])
-    everyone = Ranking(table, partial(by_scope.up_to, comparison.scopes.of_group), len(comparison))
+    everyone = Ranking(table, comparison.once(_everyone))
     under_edges = [np.zeros(len(comparison))]
     for share in QUARTILES:
         edge = everyone.rank_at(share)

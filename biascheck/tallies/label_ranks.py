@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats, Ints, Mask, quietly
+from biascheck.arrays import Floats, Ints, Mask, numbered, quietly
 from biascheck.columns.cells import Cells, Coded
 from biascheck.columns.resolved import ResolvedValues
 from biascheck.columns.roles import Columns
 from biascheck.columns.rows import Rows
 from biascheck.sources.source import Batch, Source
 from biascheck.tallies.group_table import GroupTable
-from biascheck.tallies.ranks import Ranking, RankTable, RunningSums
+from biascheck.tallies.ranks import NOBODY, People, Ranking, RankTable, RunningSums
 from biascheck.tallies.statistic import Statistic, sums_of
 from biascheck.tallies.sums import Sums
 
@@ -32,7 +32,7 @@ QUARTILES = (0.25, 0.5, 0.75)
 
 
 class Counted(NamedTuple):
-    """Cells of one facet. An `owner` stands for one group in one segment."""
+    """Cells of one facet. An `owner` stands for one group in one segment. Without weights, `sums` has only people."""
 
     owners: Ints
     amounts: Floats
@@ -120,11 +120,11 @@ def _of_batch(columns: Columns, values: ResolvedValues, choose: Choose, batch: B
     if not len(rows):
         return {}
     cells, amounts = rows.cells(columns.keys), rows.numbers(columns.amounts["label"].column)
-    pieces = {}
+    pieces, sums = {}, _gathered(cells)
     for facet in columns.facets:
         codes, sizes = values.axes(facet, ["segment"], cells.keys)
         owners = codes["segment"].astype(np.int64) * (sizes["group"] + 1) + codes["group"]
-        pieces[facet] = [_summed([choose(facet, Counted(owners, amounts, sums_of(cells)).where(~np.isnan(amounts)))])]
+        pieces[facet] = [_summed([choose(facet, Counted(owners, amounts, sums).where(~np.isnan(amounts)))])]
     return pieces
 
 
@@ -145,7 +145,11 @@ def _summed(parts: Sequence[Counted]) -> Counted:
     keys = {"owner": Coded(owners, range(int(owners.max()) + 1)), "rank": Coded(ranks, range(len(amounts)))}
     sums = {name: np.concatenate([part.sums[name] for part in parts]) for name in parts[0].sums.names}
     cells = Cells(keys, sums, len(owners)).grouped(keys)
-    return Counted(cells.keys["owner"].codes.astype(np.int64), amounts[cells.keys["rank"].codes], sums_of(cells))
+    return Counted(cells.keys["owner"].codes.astype(np.int64), amounts[cells.keys["rank"].codes], _gathered(cells))
+
+
+def _gathered(cells: Cells) -> Sums:
+    return Sums.of({name: cells.sum(name) for name in cells.sums})
 
 
 def _table(cells: Counted, facet: str, values: ResolvedValues) -> RankTable:
@@ -153,26 +157,33 @@ def _table(cells: Counted, facet: str, values: ResolvedValues) -> RankTable:
     segment, group = np.divmod(cells.owners, groups + 1)
     amounts, ranks = np.unique(cells.amounts, return_inverse=True)
     sizes = {"group": groups, "segment": values.size("segment"), "rank": len(amounts)}
-    return RankTable({"group": group, "segment": segment, "rank": ranks}, sizes, cells.sums, amounts=amounts)
+    codes = {"group": group.astype(np.int32), "segment": segment.astype(np.int32), "rank": ranks.astype(np.int32)}
+    sums = sums_of(Cells({}, {name: cells.sums[name] for name in cells.sums.names}, len(ranks)))
+    return RankTable(codes, sizes, sums, amounts=amounts)
 
 
 @quietly
 def _is_needed(table: RankTable) -> Mask:
     """The cells near a median or a quartile, of the whole data set or of a segment."""
-    is_needed = _is_needed_in(table, scope_of_cell=np.zeros(len(table), np.int64))
-    return is_needed | _is_needed_in(table, table.codes["segment"]) if table.sizes["segment"] else is_needed
+    if not table.sizes["segment"]:
+        return _is_needed_in(table)
+    # The whole data set has far fewer cells than its segments together.
+    cell_of_whole, examples = numbered(table.codes["group"].astype(np.int64) * len(table.amounts) + table.codes["rank"])
+    whole = table.where(examples).with_sums(
+        table.sums.mapped(lambda values: np.bincount(cell_of_whole, values).astype(float))
+    )
+    whole = whole.with_codes(segment=np.zeros(len(whole), np.int64))
+    return _is_needed_in(whole)[cell_of_whole] | _is_needed_in(table)
 
 
-def _is_needed_in(table: RankTable, scope_of_cell: Ints) -> Mask:
-    places = table.sizes["group"] + 1
+def _is_needed_in(table: RankTable) -> Mask:
+    """Each segment is a scope."""
+    places, scope_of_cell = table.sizes["group"] + 1, table.codes["segment"].astype(np.int64)
     pairs, owner_of_cell = np.unique(scope_of_cell * places + table.codes["group"], return_inverse=True)
     owners, scopes, is_known = np.arange(len(pairs)), pairs // places, table.is_known("group")
     by_owner, by_scope = RunningSums(table, owner_of_cell), RunningSums(table, scope_of_cell)
-    known_by_scope = RunningSums(table.where(is_known), scope_of_cell[is_known])
-    is_a_group = pairs % places < places - 1
-
-    def of_the_rest(ranks: Ints) -> Sums:
-        return known_by_scope.up_to(scopes, ranks) - by_owner.up_to(owners, ranks) * is_a_group
+    known_by_scope = by_scope if is_known.all() else RunningSums(table.where(is_known), scope_of_cell[is_known])
+    groups = People(by_owner, np.where(pairs % places < places - 1, owners, NOBODY))
 
     def is_near(ranking: Ranking, share: float, of_set: Ints, of_cell: Ints) -> Mask:
         """The cells that are near this quantile of a set of people who have the same owner or scope."""
@@ -182,10 +193,10 @@ def _is_needed_in(table: RankTable, scope_of_cell: Ints) -> Mask:
         keys = of_cell * len(table.amounts) + table.codes["rank"]
         return np.asarray(np.searchsorted(np.sort(firsts), keys, side="right") > np.searchsorted(np.sort(lasts), keys))
 
-    everyone = Ranking(table, partial(by_scope.up_to, scopes), len(pairs))
+    everyone = Ranking(table, People(by_scope, scopes))
     near = [
-        is_near(Ranking(table, partial(by_owner.up_to, owners), len(pairs)), 0.5, owners, owner_of_cell),
-        is_near(Ranking(table, of_the_rest, len(pairs)), 0.5, scopes, scope_of_cell),
+        is_near(Ranking(table, People(by_owner, owners)), 0.5, owners, owner_of_cell),
+        is_near(Ranking(table, People(known_by_scope, scopes), without=groups), 0.5, scopes, scope_of_cell),
         *(is_near(everyone, share, scopes, scope_of_cell) for share in QUARTILES),
     ]
     return np.asarray(np.logical_or.reduce(near))
