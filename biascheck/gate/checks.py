@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from biascheck.analysis.facets import Analysis
-from biascheck.gate.baseline import Baseline
+from biascheck.analysis.one_sided_labels import FIXED_RATES, decision_without_labels
+from biascheck.gate.baseline import Baseline, level_id
 from biascheck.gate.blind_spots import blind_spots
 from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.coverage import lost_since_baseline, unusable_rows
@@ -52,7 +53,7 @@ def all_checks(
         confirmed = np.flatnonzero(suspicion.is_past & ((adjusted < method.alpha) | suspicion.need_no_test))
         checks += [suspicion.check(place, float(adjusted[place])) for place in confirmed.tolist()]
     checks += [*_nothing_to_check(rules, one_scope_cases), *_baseline_lacks_rates(one_scope_cases, method.adverse)]
-    return _gravest_of_each(checks)
+    return _gravest_of_each([*checks, *_fixed_by_one_sided_labels(one_scope_cases)])
 
 
 def _in_order_of(scopes: Sequence[Analysis], checks: Iterable[Check]) -> list[Check]:
@@ -108,6 +109,19 @@ def _nothing_to_check(rules: Sequence[Rule], cases: Sequence[Case]) -> Iterator[
         cause = f"there is no group {rule.group!r} to check" if rule.group else "every group was skipped"
         message = f"Nothing was checked: {cause}. Lower --min-group-size, or change or waive the rule."
         for facet in idle:
+            yield Check(str(rule), rule.metric, None, facet, group=None, verdict="inconclusive", message=message)
+
+
+def _fixed_by_one_sided_labels(cases: Sequence[Case]) -> Iterator[Check]:
+    """Where only approvals have labels, every group's recall is 100%, so no model could breach a rule on its gap."""
+    for case in cases:
+        is_fixed = case.segment is None and level_id(case.metric.id) in FIXED_RATES
+        if is_fixed and (decision := decision_without_labels(case.facet)):
+            rule, facet = case.rule, case.facet.counts.facet
+            message = (
+                f"Nothing was checked: nobody who is {decision} has a label, so {rule.metric} is the same for any "
+                "model. Use a rule on the decisions, such as impact_ratio<0.8, or supply those labels."
+            )
             yield Check(str(rule), rule.metric, None, facet, group=None, verdict="inconclusive", message=message)
 
 

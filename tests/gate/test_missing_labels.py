@@ -33,11 +33,23 @@ def test_a_few_blank_labels_can_hide_the_misses_of_a_rare_outcome():
     assert attention(model(rare | {("", 0): 100}, rare), "abs(RD)>0.1")[0] == 3
 
 
-@pytest.mark.parametrize("rule", [*ON_ERRORS, "abs(DAR)>0.1", "abs(DPL)>0.1"])
-def test_a_lender_that_declines_one_group_more_often(rule):
+def lender():
     no_labels = {(1, 0): 0, (0, 0): 0}
-    report = audit(model(no_labels | {("", 0): 2000}, no_labels | {("", 0): 300}), "group", fail_if=rule)
+    return model(no_labels | {("", 0): 2000}, no_labels | {("", 0): 300})
+
+
+@pytest.mark.parametrize("rule", ["accuracy_ratio<0.9", "f1_gap<-0.1", "abs(DAR)>0.1", "abs(DPL)>0.1"])
+def test_a_lender_that_declines_one_group_more_often(rule):
+    report = audit(lender(), "group", fail_if=rule)
     assert report.exit_code == 0 and "may hide" not in report.summary.conclusion
+
+
+@pytest.mark.parametrize("rule", ["abs(RD)>0.1", "equalized_odds>0.1", "recall<0.7", "abs(fnr_gap)>0.05"])
+def test_a_rule_that_a_lenders_labels_could_never_breach_does_not_pass(rule):
+    report = audit(lender(), "group", fail_if=rule, allow_inconclusive=True)
+    assert report.exit_code == 3
+    assert "nobody who is rejected has a label" in report.gate.needing_attention()[0].message
+    assert any("0% or 100% for any model" in note for note in report.notes)
 
 
 @pytest.mark.parametrize("rule", ON_ERRORS)
