@@ -7,6 +7,7 @@ import numpy as np
 from biascheck.analysis.facets import Analysis, FacetAnalysis
 from biascheck.analysis.gaps import leading_quantities
 from biascheck.analysis.missing import LARGE_SHARE, Excess
+from biascheck.analysis.one_sided_labels import decision_without_labels
 from biascheck.comparing.lineup import Lineup
 from biascheck.comparing.planning import Criteria
 from biascheck.display import counted
@@ -35,6 +36,11 @@ def caveats(tally: Tally, whole: Analysis, lineups: Sequence[Lineup], criteria: 
     people = shared.total("candidate", "label").people[0]
     if criteria.quality is None:
         yield "With no label, it is not known how accurate any of them is."
+    elif decision := decision_without_labels(whole.overall):
+        yield (
+            f"Accuracy cannot settle this: nobody who is {decision} by the model in use has a label, so a candidate "
+            "gets no credit or blame for deciding otherwise about them."
+        )
     elif people[-1] > LARGE_SHARE * people.sum():
         yield f"Only {counted(people[:-1].sum(), 'row')} of {people.sum():,.0f} have a label by which to judge errors."
     names = [name for lineup in lineups for name in _often_left_out(lineup)]

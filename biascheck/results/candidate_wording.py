@@ -74,9 +74,14 @@ def _on_best(results: ComparisonResults, best: Candidate) -> Iterator[str]:
         yield f"In all, {new} of {results.words.people} are {results.words.positive}, against {old}."
     if best.worse_off:
         yield f"It leaves some clearly worse off: {harms_text(best.worse_off)}."
+    yield from _on_a_bolder_model(results, best)
+
+
+def _on_a_bolder_model(results: ComparisonResults, told: Candidate) -> Iterator[str]:
+    """A cut-off's slight gain must not hide a model that clearly gains more, at a price that may be worth paying."""
     named_models = [one for one in results.candidates if not one.is_swept and one.gain and one.gain.significant]
-    bolder = max(named_models, key=_gain, default=best)
-    if _gain(bolder) > _gain(best):
+    bolder = max(named_models, key=_gain, default=told)
+    if _gain(bolder) > _gain(told):
         yield from _on_miss(results, bolder)
 
 
@@ -123,6 +128,7 @@ def _on_none(results: ComparisonResults) -> Iterator[str]:
             f"{_value(results, worst)}, for {worst.subject}."
         )
     if nearest := _nearest_miss(results):
+        yield from _on_a_bolder_model(results, nearest)
         yield from _on_miss(results, nearest)
 
 
