@@ -9,6 +9,7 @@ from biascheck.render.blanks import HIDDEN_WORD, is_hidden
 from biascheck.render.blocks import Block, Cell, Column, Item, Items, Paragraph, Table, bullets
 from biascheck.render.sections.section import Importance, Place, Section
 from biascheck.results import Facet, Group, Outcome, Results
+from biascheck.spelling import says_unknown
 
 # The rule defines this very ratio, so no other metric could stand in for it.
 IMPACT_RATIO = "impact_ratio"
@@ -71,6 +72,8 @@ def _checked_outcome(results: Results) -> Outcome:
 def _statements(results: Results, outcome: Outcome, headers: Headers) -> Items:
     values = outcome.threshold or " or ".join(outcome.positive)
     rule = f"{outcome.column} is {'not ' if results.inputs.adverse else ''}{values}"
+    if out_of := results.settings.get("out-of"):
+        rule = f"{out_of} less {outcome.column}" if results.inputs.adverse else f"{outcome.column}, out of {out_of}"
     if headers.number in MEDIAN_HEADERS.values() and results.inputs.cutoff is not None:
         rule = f"the median {outcome.column} of everyone assessed is {plain_number(results.inputs.cutoff)}"
     data_line = results.inputs.lines[0]
@@ -108,7 +111,12 @@ def _row(group: Group, results: Results) -> tuple[str, str, str, str]:
 
 def _left_out(facet: Facet, groups: Sequence[Group], results: Results) -> Iterator[str]:
     unknown = facet.unknown_decisions.rows if facet.unknown_decisions else facet.unknown_rows
-    yield f"Assessed, but of unknown {' or '.join(facet.columns)}, and so not in this table: {unknown:,}."
+    columns = " or ".join(facet.columns)
+    spelt_out = sum(_assessed(group) for group in groups if any(map(says_unknown, group.name.split(" + "))))
+    if spelt_out:
+        yield f"Assessed, and in a category above that stands for unknown {columns}: {spelt_out:,}."
+    if unknown or not spelt_out:
+        yield f"Assessed, but of unknown {columns}, and so not in this table: {unknown:,}."
     if undecided := sum(group.decisions.missing_rows for group in groups if group.decisions):
         yield f"Not counted, because no result was recorded: {counted(undecided, 'row')}."
     everyone = max(sum(map(_assessed, groups)) + unknown, 1)
