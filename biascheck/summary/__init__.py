@@ -2,6 +2,7 @@
 
 from biascheck.results import Highlight, Summary
 from biascheck.summary.conclusion import conclusion
+from biascheck.summary.harm_words import word_for_a_harm
 from biascheck.summary.highlights import highlights
 from biascheck.summary.next_step import next_step
 from biascheck.summary.situation import Situation
@@ -17,7 +18,7 @@ def summarise(situation: Situation, tally: Tally, outcome_options: str) -> Summa
         ),
         verdict=verdict(situation),
         changes=_changes(situation),
-        conclusion=conclusion(situation),
+        conclusion=conclusion(situation, word_for_a_harm(situation.plan, tally)),
         next_step=step.text,
         next_options=step.options,
     )

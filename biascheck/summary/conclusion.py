@@ -14,21 +14,23 @@ from biascheck.metrics.rates import BASE_RATE, FNR, FPR, SELECTION_RATE
 from biascheck.results import FEW_ROWS
 from biascheck.results.voice import capitalised
 from biascheck.summary.clear import ClearGap
+from biascheck.summary.harm_words import read_as_a_harm
 from biascheck.summary.label_gap import against_the_labels
-from biascheck.summary.naming import Named, in_words
+from biascheck.summary.naming import MOST_NAMED, Named, in_words
 from biascheck.summary.situation import Situation
 from biascheck.summary.unseen import is_too_fine
 
 LANDMARKS = (0.8, 1, 1.25)
 
 
-def conclusion(situation: Situation) -> str:
+def conclusion(situation: Situation, harm_word: str | None) -> str:
+    """`harm_word` is the name of the positive outcome, if that sounds like a harm but is taken as good."""
     if not situation.raw.overall.tests:
         sentences = [_nothing_compared(situation), _sentence(_also_found(situation))]
     elif worst := situation.raw.leading:
         has_few_labels = worst.named.is_hidden(situation.hide_under)
         sentences = [
-            f"{_gap_in_words(worst, situation.hide_under)}.",
+            _opening(worst, harm_word, situation.hide_under),
             "" if has_few_labels else _sentence(_in_context(situation, worst)),
             _closing_sentence(situation),
         ]
@@ -39,6 +41,14 @@ def conclusion(situation: Situation) -> str:
     else:
         sentences = [*_no_gap(situation), _closing_sentence(situation)]
     return " ".join(filter(None, sentences))
+
+
+def _opening(worst: ClearGap, harm_word: str | None, hide_under: int) -> str:
+    """The group that is denied least must not be the only one that is named as worst off."""
+    gap = _gap_in_words(worst, hide_under)
+    if as_a_harm := harm_word and read_as_a_harm(harm_word, worst, hide_under):
+        return _sentence([as_a_harm, f"if it is good, as this report takes it, {worst.named.in_running_text(gap)}"])
+    return f"{gap}."
 
 
 def _after_a_masked_gap(situation: Situation) -> Iterator[str]:
@@ -257,4 +267,8 @@ def _too_small(situation: Situation) -> Iterator[str]:
         yield f"too many rows lack a label or a decision to compare error rates for {groups}"
     if situation.doubts.undecided and not all(map(is_too_fine, situation.whole.facets)):
         shown = situation.doubts.undecided_to_name
-        yield f"there are too few rows to rule out a large gap against {in_words(shown) if shown else 'some groups'}"
+        groups = in_words(shown) if shown else "some groups"
+        if situation.raw.harmed and len(shown) > MOST_NAMED:
+            # A long list of names would bury the gap that was found.
+            groups = counted(len(shown), "other group")
+        yield f"there are too few rows to rule out a large gap against {groups}"

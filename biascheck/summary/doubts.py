@@ -59,7 +59,7 @@ class Doubts:
     @cached_property
     def undecided(self) -> list[Named]:
         """The groups with too few rows to tell no gap from a large one, the smallest first."""
-        told = {gap.named.key for gap in self._raw.overall.clear if gap.is_harm}
+        told = {gap.named.key for gap in self._raw.overall.clear if gap.is_harm or gap is self._raw.leading}
         told |= {left_out.named.key for left_out in self.unseen if left_out.named}
         groups = [
             Named(facet.against_rest, group)

@@ -33,7 +33,9 @@ def against_the_labels(named: Named, column: str | None) -> str:
         return f"{start}, and the model neither clearly widens nor narrows that gap"
     sizes = f"from {bare_figure(abs(label_gap), 'share')} to {bare_figure(abs(model_gap), 'share')} points"
     if label_gap * model_gap < 0:
-        return f"{start}, so the model's gap in decisions points the other way"
+        if named.facet.measured(BASE_RATE.level).p_values[group] < comparison.method.alpha:
+            return f"{start}, so the model's gap in decisions points the other way"
+        return f"{start}, so the model opens a gap that the labels do not show"
     is_wider, is_wider_as_ratio = abs(model_gap) > abs(label_gap), _ratio(decisions) < _ratio(labels)
     clause = f"{start}, so the model {'widens' if is_wider else 'narrows'} the gap, {sizes}"
     return f"{clause}, but widens it as a ratio" if is_wider_as_ratio and not is_wider else clause

@@ -9,8 +9,9 @@ from biascheck.notes.groups import suggested_bins
 from biascheck.notes.inversion import options_to_turn
 from biascheck.plan import Plan
 from biascheck.settings.usual_limits import usual_limits
-from biascheck.settings.vocabulary import is_harm, is_usual_control
+from biascheck.settings.vocabulary import is_usual_control
 from biascheck.spelling import canonical, tidy
+from biascheck.summary.harm_words import word_for_a_harm
 from biascheck.summary.naming import in_words
 from biascheck.summary.situation import Situation
 from biascheck.summary.unseen import is_too_fine
@@ -40,23 +41,11 @@ def _to_mend_the_audit(situation: Situation, tally: Tally, outcome_options: str)
         yield Step(text, command_line([option, overlooked.column]))
     if (options := options_to_turn(situation.whole.overall, tally)) is not None:
         yield Step("Check which prediction counts as positive, because they look inverted.", options)
-    if word := _word_for_a_harm(situation, tally):
+    if word := word_for_a_harm(situation.plan, tally):
         yield Step(f"If {quoted(word)} harms a person, say so: this report takes it to be good for them.", "--adverse")
     for facet in filter(is_too_fine, situation.whole.facets):
         if bins := suggested_bins(tally.values.groups[facet.counts.facet]):
             yield Step(f"Cut {facet.counts.facet} into a few ranges, so that each has enough rows.", bins)
-
-
-def _word_for_a_harm(situation: Situation, tally: Tally) -> str | None:
-    """The user's word for a positive decision, its value or its column, if that sounds like a harm."""
-    method = situation.plan.method
-    if method.adverse or "decision" not in method.inputs or method.is_over_classes:
-        return None
-    outcome = tally.values.outcomes[method.decision]
-    column = [] if tally.columns.low_scores_are_positive or tally.columns.positive else [outcome.column]
-    words = [method.voice.chosen.get("positive", ""), *outcome.named(positive=True), *column]
-    telling = next((word for word in words if is_harm(word) is not None), None)
-    return telling if telling and is_harm(telling) else None
 
 
 def _to_follow_up(situation: Situation) -> Iterator[Step]:
@@ -87,7 +76,7 @@ def _to_compare_like_with_like(plan: Plan) -> Iterator[Step]:
         column = next(_unused_controls(plan), None)
         example = f" One to try is {quoted(column)}." if column else ""
         yield Step(
-            f"See whether a fair reason explains the gap, by comparing people who are alike in it.{example}",
+            f"See whether the gap remains among similar people: name a column that could fairly explain it.{example}",
             command_line(["--control" if can_fit else "--strata", column or "COLUMN"]),
         )
 

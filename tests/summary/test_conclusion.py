@@ -38,6 +38,7 @@ def test_a_ratio_is_not_rounded_to_the_four_fifths_limit():
         ((100, 100, 50, 750), (250, 350, 50, 350), "narrows the gap, from 40.0 to 15.0 points."),
         ((10, 190, 0, 800), (60, 540, 0, 400), "to 5.0 points, but widens it as a ratio"),
         ((200, 400, 0, 400), (400, 0, 100, 500), "points the other way"),
+        ((300, 205, 0, 495), (500, 0, 0, 500), "so the model opens a gap that the labels do not show"),
         ((250, 50, 50, 650), (550, 50, 50, 350), "neither clearly widens nor narrows"),
     ],
 )
@@ -179,3 +180,17 @@ def test_a_common_harm_is_in_doubt_by_the_rate_of_escaping_it():
 
 def test_a_word_for_a_harm_raises_the_question():
     assert audit(decisions(**EVEN), "group", words="positive=denied").summary.next_options == "--adverse"
+
+
+@pytest.mark.parametrize("reference", ["rest", "group=A", "group=B"])
+def test_a_word_for_a_harm_first_names_those_who_get_it_most(reference):
+    path = decisions(A=(200, 1000), B=(500, 1000), C=(200, 1000))
+    text = concluded(path, words="positive=denied", reference=reference)
+    assert text.startswith("If 'denied' is a harm, the gap is against the group B, at 50.0% against 20.0%; if it is")
+    assert concluded(path, words="positive=denied", adverse=True).startswith("The group B is denied more often")
+
+
+def test_many_small_groups_do_not_bury_a_clear_gap():
+    small = {f"s{number}": (10, 20) for number in range(5)}
+    text = concluded(decisions(A=(1500, 5000), B=(2500, 5000), **small))
+    assert text.endswith("too few rows to rule out a large gap against 5 other groups.")
