@@ -95,10 +95,24 @@ def shapes():
         ("10,000 groups, to JSON", "report", "1m-groups.csv", "--facet g10000 --format json", 6),
         ("`--join --key`", "report", "1m.csv", joined, 3),
         (f"`compare`, {MODELS} models", "compare", "1m-models.csv", f"{FACETS} {models}", 3),
+        (f"`compare`, {MODELS} models of amounts", "compare", "1m-estimates.csv", f"{FACETS} {models}", 3),
         ("`compare --sweep`", "compare", "1m.csv", f"{FACETS} --model prediction --sweep score", 3),
     ):
         own, plain = side_by_side(biascheck(command, name, options), report(name), runs=3)
         row(title, shown(own), shown(plain), versus(own.seconds / plain.seconds, target, True))
+
+
+def ids():
+    header("Job, on 1 million rows of 200,000 people", "With `--id`", "Without", "Time over that")
+    for title, options in (
+        ("Two facets", FACETS),
+        ("1,000 groups, `--versus`", "--facet shop --versus old"),
+        ("1,000 groups, 40 strata", "--facet shop --strata job"),
+    ):
+        own, plain = side_by_side(
+            *(report("1m-persons.csv", f"{options} {id}") for id in ("--id person", "--no-id")), runs=3
+        )
+        row(title, shown(own), shown(plain), f"{own.seconds / plain.seconds:.2f}×")
 
 
 def flip():
@@ -126,6 +140,7 @@ def regressions():
         (f"A logit with {CONTROLS} controls", controls, "logit"),
         (f"Least squares with {CONTROLS} controls", f"--prediction pay --task numeric {controls}", "least_squares"),
         ("Errors clustered by `--id`, of 200,000 people", "--id person", "clustered"),
+        ("The logit, with those clustered errors", f"{controls} --id person", "clustered_logit"),
     ):
         own, other = side_by_side(
             report("1m-controls.csv", f"--facet sex {options}"), peer("pyfixest_fit", "1m-controls.csv", job), runs=3
@@ -243,6 +258,7 @@ PARTS = {
         counts,
         features,
         shapes,
+        ids,
         flip,
         amounts,
         regressions,

@@ -66,6 +66,19 @@ def table(rows, seed, kind):
         columns["estimate"] = (columns["price"] * draw.lognormal(0, 0.2, rows)).round(2)
     if kind == "models":
         columns |= {f"m{at}": (score + draw.normal(0, 0.05, rows) > 0.5).astype(np.int8) for at in range(MODELS)}
+    if kind == "estimates":
+        columns["label"] = price = draw.lognormal(6, 0.5, rows).round(2)
+        estimates = [(price * draw.lognormal(0, 0.2, rows)).round(2) for _ in range(MODELS)]
+        columns |= {"prediction": estimates[0]} | {f"m{at}": estimate for at, estimate in enumerate(estimates)}
+    if kind == "persons":
+        columns["person"] = person = draw.integers(0, rows // 5, rows)
+        columns["shop"], columns["job"] = (
+            pick([f"shop {at:03}" for at in range(1000)]),
+            pick([f"job {at}" for at in range(40)]),
+        )
+        # A person stays in one group.
+        columns |= {facet: columns[facet].take(person) for facet in ("sex", "race", "shop")}
+        columns["old"] = (score + draw.normal(0, 0.05, rows) > 0.5).astype(np.int8)
     if kind == "wide":
         columns |= {f"x{at}": draw.integers(0, 1000, rows) for at in range(490)}
     if kind == "quoted":

@@ -19,6 +19,9 @@ if job == "logit":
     fit = pyfixest.feglm(f"prediction ~ {TERMS}", read("prediction", *CONTROLS), family="logit", vcov="hetero")
 elif job == "least_squares":
     fit = pyfixest.feols(f"pay ~ {TERMS}", read("pay", *CONTROLS), vcov="hetero")
+elif job == "clustered_logit":
+    rows = read("prediction", "person", *CONTROLS)
+    fit = pyfixest.feglm(f"prediction ~ {TERMS}", rows, family="logit", vcov={"CRV1": "person"})
 else:
     fit = pyfixest.feols("prediction ~ sex", read("prediction", "person"), vcov={"CRV1": "person"})
 print(fit.tidy())
