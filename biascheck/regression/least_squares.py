@@ -72,12 +72,11 @@ class LeastSquares:
         absorbed, size = self.sample.absorbed, self.terms.count + 1 + self.has_logarithm
         products, stratum_sums = np.zeros((size, size)), np.zeros((size, absorbed.size if absorbed else 1))
         for block in self.sample.blocks():
-            matrix, root_weight = np.vstack([self.terms.matrix(block), *self._outcomes(block)]), np.sqrt(block.weight)
-            matrix *= root_weight
-            products += matrix @ matrix.T
+            terms = self.terms.values(block).followed_by(self._outcomes(block))
+            products += terms.products(block.weight)
             if absorbed:
-                for sums, values in zip(stratum_sums, matrix, strict=True):
-                    np.add.at(sums, block.stratum, values * root_weight)
+                for sums, values in zip(stratum_sums, terms.listed, strict=True):
+                    np.add.at(sums, block.stratum, values * block.weight)
         if not absorbed:
             stratum_sums[:, 0] = products[: self.terms.groups].sum(axis=0)
         return products, stratum_sums
@@ -112,15 +111,24 @@ class LeastSquares:
         return np.where((lowest == highest) & (lowest != BLANK), 0, leverage)
 
     def residuals(self) -> Iterator[Residuals]:
-        count = self.terms.count
-        for block in self.sample.blocks():
-            means = self._stratum_means[:, block.stratum] if self.sample.absorbed else self._stratum_means
-            matrix = self.terms.matrix(block)
-            matrix -= means[:count]
-            yield Residuals(
-                block=block,
-                matrix=matrix,
-                values=self._outcomes(block) - means[count:] - self.coefficients @ matrix,
-                variance=np.ones(len(block.group)),
-                stratum_leverage=self._stratum_leverage[block.stratum],
-            )
+        return map(self._residuals, self.sample.blocks())
+
+    def _residuals(self, block: Block) -> Residuals:
+        terms, count = self.terms.values(block), self.terms.count
+        means = self._stratum_means[:, block.stratum] if self.sample.absorbed else self._stratum_means
+        # The listed terms are centred at once, and the others' means are taken out of each result.
+        np.subtract(terms.listed, means[terms.listed_terms], out=terms.listed)
+
+        def combined(factors: Floats) -> Floats:
+            totals = terms.combined(factors)
+            for control in terms.categories:
+                totals -= factors[:, control.terms] @ means[control.terms]
+            return totals
+
+        return Residuals(
+            block=block,
+            combined=combined,
+            values=self._outcomes(block) - means[count:] - combined(self.coefficients),
+            variance=np.ones(len(block.group)),
+            stratum_leverage=self._stratum_leverage[block.stratum],
+        )

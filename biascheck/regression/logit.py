@@ -86,42 +86,42 @@ class Logit:
         count = self._terms.count
         loss, gradient, curvature = 0.0, np.zeros(count), np.zeros((count, count))
         for block in self._sample.blocks(every):
-            matrix, weight = self._terms.matrix(block), block.weight * self._is_fitted[block.group]
+            terms, weight = self._terms.values(block), block.weight * self._is_fitted[block.group]
             sign = 2 * block.outcome - 1
-            margin = sign * (coefficients @ matrix)
+            margin = sign * terms.combined(coefficients)
             # The chance of the outcome that did not occur keeps its digits when it is tiny.
             miss = expit(-margin)
             loss += float(weight @ (np.log1p(np.exp(-np.abs(margin))) - np.minimum(margin, 0)))
-            gradient += matrix @ (weight * sign * miss)
-            matrix *= np.sqrt(weight * miss * (1 - miss))
-            curvature += matrix @ matrix.T
+            gradient += terms.sums(weight * sign * miss)
+            curvature += terms.products(weight * miss * (1 - miss))
         return _Slope(loss, gradient, curvature)
 
     def levels(self, is_averaged: Mask) -> Levels:
         """`is_averaged[g, h]` says whether the rows of h are among those that the level of g is a mean of."""
         groups = self._terms.groups
         totals, weights, slopes = np.zeros(groups), np.zeros(groups), np.zeros((groups, self._terms.count))
+        of_controls = np.append(np.zeros(groups), self.coefficients[groups:])
         for block in self._sample.blocks():
-            controls = self._terms.matrix(block)[groups:]
-            rates = expit(self.coefficients[:groups, None] + self.coefficients[groups:] @ controls)
+            terms = self._terms.values(block)
+            rates = expit(self.coefficients[:groups, None] + terms.combined(of_controls))
             weight = is_averaged.take(block.group, axis=1) * block.weight
             weights += weight.sum(axis=1)
             weight *= rates
             totals += weight.sum(axis=1)
             weight *= 1 - rates
             slopes[:, :groups] += np.diag(weight.sum(axis=1))
-            slopes[:, groups:] += weight @ controls.T
+            slopes[:, groups:] += terms.sums(weight)[:, groups:]
         return Levels(np.nan_to_num(totals / weights), np.nan_to_num(slopes / weights[:, None]))
 
     def residuals(self) -> Iterator[Residuals]:
         return map(self._residuals, self._sample.blocks())
 
     def _residuals(self, block: Block) -> Residuals:
-        matrix, is_fitted = self._terms.matrix(block), self._is_fitted[block.group]
-        rate = expit(self.coefficients @ matrix)
+        terms, is_fitted = self._terms.values(block), self._is_fitted[block.group]
+        rate = expit(terms.combined(self.coefficients))
         return Residuals(
             block=block,
-            matrix=matrix,
+            combined=terms.combined,
             values=((block.outcome - rate) * is_fitted)[None],
             variance=rate * (1 - rate) * is_fitted,
             stratum_leverage=0,

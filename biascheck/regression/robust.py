@@ -4,7 +4,7 @@ The variance is the sandwich, with each residual scaled for its leverage (HC2; M
 of freedom are Satterthwaite's, so that a contrast which rests on a few rows gets a wide interval.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +17,13 @@ EXACT = 1e-8
 
 
 class Residuals(NamedTuple):
-    """`values` is by outcome and row. `variance` is what the model expects of each row, up to a constant."""
+    """`values` is by outcome and row. `variance` is what the model expects of each row, up to a constant.
+
+    `combined` is as in `TermValues`, for the terms as the fit sees them.
+    """
 
     block: Block
-    matrix: Floats
+    combined: Callable[[Floats], Floats]
     values: Floats
     variance: Floats
     stratum_leverage: Floats | float
@@ -48,9 +51,9 @@ def influences(residuals: Iterable[Residuals], root: Floats, contrasts: Floats) 
     """`root @ root.T` is the inverse of the fit's curvature. `contrasts` is by contrast and term."""
     reach = contrasts @ root @ root.T
     for part in residuals:
-        each_weight, whitened = part.block.weight / part.block.people, root.T @ part.matrix
+        each_weight, whitened = part.block.weight / part.block.people, part.combined(root.T)
         leverage = each_weight * part.variance * (np.einsum("ij,ij->j", whitened, whitened) + part.stratum_leverage)
-        pull = (reach @ part.matrix) * each_weight
+        pull = part.combined(reach) * each_weight
         scaled = np.where(leverage < 1 - EXACT, part.values / np.sqrt(1 - leverage), 0)
         yield Influence(part.block, scaled[:, None] * pull, pull**2 * part.variance)
 

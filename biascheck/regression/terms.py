@@ -4,9 +4,12 @@ import numpy as np
 
 from biascheck.arrays import Floats, Ints
 from biascheck.regression.sample import Block, Profile
+from biascheck.regression.term_values import Categories, TermValues
 
-# The matrix has one spare row at its end, which takes the categories that have no term.
+# The listed values have one spare row at their end, which takes the categories that have no term.
 SPARE_ROW = -1
+# From this many categories on, it is quicker to sum by category than to multiply their zeros.
+MANY_CATEGORIES = 16
 
 
 class Terms:
@@ -15,30 +18,46 @@ class Terms:
     def __init__(self, profile: Profile) -> None:
         self.groups = self.count = len(profile.people)
         self.spans: list[slice] = []
-        self._term_of_level: dict[int, Ints] = {}
+        self._listed_terms = list(range(self.groups))
+        # Each is by the place of its control. A row is one of the listed values.
+        self._category_of_level: dict[int, Ints] = {}
+        self._row_of_level: dict[int, Ints] = {}
         # Numbers are centred and scaled, so that a salary beside a ratio loses no digits.
-        self._centre_and_width: dict[int, tuple[float, float]] = {}
+        self._row_centre_and_width: dict[int, tuple[int, float, float]] = {}
+        # Taking out the strata's means leaves no zeros to pass over.
+        has_strata = profile.strata.is_category
         for place, extent in enumerate(profile.controls):
-            start = self.count
+            start, first_row = self.count, len(self._listed_terms)
             if extent.is_category:
-                levels = np.flatnonzero(extent.occurs.any(axis=0))[1:]
-                self._term_of_level[place] = np.full(extent.occurs.shape[1], SPARE_ROW)
-                self._term_of_level[place][levels] = start + np.arange(len(levels))
-                self.count += len(levels)
+                occurs = extent.occurs.any(axis=0)
+                category = np.cumsum(occurs) - 1
+                self.count += int(occurs.sum()) - 1
+                if occurs.sum() >= MANY_CATEGORIES and not has_strata:
+                    self._category_of_level[place] = category
+                else:
+                    self._row_of_level[place] = np.where(category > 0, first_row + category - 1, SPARE_ROW)
             elif (width := extent.high.max() - extent.low.min()) > 0:
-                self._centre_and_width[place] = profile.mean(extent), width
+                self._row_centre_and_width[place] = first_row, profile.mean(extent), width
                 self.count += 1
             self.spans.append(slice(start, self.count))
+            if place not in self._category_of_level:
+                self._listed_terms += range(start, self.count)
 
-    def matrix(self, block: Block) -> Floats:
-        """By term, and then by row."""
+    def values(self, block: Block) -> TermValues:
+        categories = [
+            Categories(self.spans[place], category_of_level[block.controls[place]])
+            for place, category_of_level in self._category_of_level.items()
+        ]
+        return TermValues(self.count, np.array(self._listed_terms), self._listed(block), categories)
+
+    def _listed(self, block: Block) -> Floats:
         rows = len(block.group)
-        matrix, row = np.zeros((self.count + 1, rows)), np.arange(rows)
+        matrix, row = np.zeros((len(self._listed_terms) + 1, rows)), np.arange(rows)
         flat = matrix.reshape(-1)
         flat[block.group * rows + row] = 1
-        for place, term_of_level in self._term_of_level.items():
-            flat[(term_of_level * rows)[block.controls[place]] + row] = 1
-        for place, (centre, width) in self._centre_and_width.items():
-            term = np.subtract(block.controls[place], centre, out=matrix[self.spans[place].start])
+        for place, row_of_level in self._row_of_level.items():
+            flat[(row_of_level * rows)[block.controls[place]] + row] = 1
+        for place, (listed_row, centre, width) in self._row_centre_and_width.items():
+            term = np.subtract(block.controls[place], centre, out=matrix[listed_row])
             term *= 1 / width
         return matrix[:SPARE_ROW]

@@ -25,11 +25,13 @@ def options_for(reference, is_weighted):
     return {"reference": reference, "weight": "weight" if is_weighted else None}
 
 
-@pytest.fixture(params=["kept in memory", "read in passes"])
+@pytest.fixture(params=["kept in memory", "read in passes", "summed by category"])
 def either_way(request, monkeypatch):
     if request.param == "read in passes":
         monkeypatch.setattr("biascheck.regression.sample.MOST_PEOPLE_KEPT", 0)
         monkeypatch.setattr("biascheck.tallies.control_table.BLOCK_ROWS", 700)
+    if request.param == "summed by category":
+        monkeypatch.setattr("biascheck.regression.terms.MANY_CATEGORIES", 2)
 
 
 @pytest.mark.parametrize("is_weighted", [False, True])
@@ -80,6 +82,17 @@ def test_least_squares_matches_statsmodels(reference, is_weighted, region, eithe
     assert drivers.raw_gap == pytest.approx(mean_gap(frame.pay))
     assert parts["income"] == pytest.approx(fit.params["income"] * mean_gap(frame.income))
     assert sum(parts.values()) + drivers.unexplained == pytest.approx(drivers.raw_gap)
+
+
+@pytest.mark.parametrize("audit", [audited, on_pay])
+def test_controls_of_many_categories_fit_as_if_every_term_were_listed(audit, monkeypatch):
+    frame, random = applicants(3), np.random.default_rng(3)
+    frame["job"] = [f"job {number}" for number in random.integers(20, size=len(frame))]
+    frame["site"] = [f"site {number}" for number in frame.age // 2]
+    options = {"controls": ["job", "income", "region", "site"], "weight": "weight"}
+    by_category = figures(audit(frame, **options))
+    monkeypatch.setattr("biascheck.regression.terms.MANY_CATEGORIES", 1_000)
+    assert by_category == pytest.approx(figures(audit(frame, **options)), rel=1e-9)
 
 
 def test_the_gap_within_strata_is_mantel_and_haenszels():
