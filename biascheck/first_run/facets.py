@@ -52,8 +52,10 @@ def propose_facets(profiles: Sequence[ColumnProfile], settings: Settings) -> Pro
 
 def propose_count(profiles: Sequence[ColumnProfile], settings: Settings) -> Proposal:
     """A table of counts has whole numbers under a name such as `n`, and no more rows than combinations."""
-    if settings.count or settings.weight:
+    if settings.count or settings.weight or settings.out_of:
         return Proposal()
+    if (table := _propose_out_of(profiles, settings)).options:
+        return table
     for profile in profiles:
         if profile.words <= vocabulary.COUNT and profile.numbers and profile.numbers[0][0] >= 0:
             others = [other for other in profiles if other is not profile]
@@ -63,6 +65,23 @@ def propose_count(profiles: Sequence[ColumnProfile], settings: Settings) -> Prop
                 caution = f"Each row is taken to stand for as many people as {quoted(profile.name)} says."
                 return Proposal({"count": profile.name}, (caution,))
     return Proposal()
+
+
+def _propose_out_of(profiles: Sequence[ColumnProfile], settings: Settings) -> Proposal:
+    """A table of applicants and selected has two columns of counts, and no more rows than combinations of groups."""
+    if settings.label or settings.prediction or settings.score or settings.no_prediction or settings.task:
+        return Proposal()
+    counts = [profile for profile in profiles if profile.numbers and not (profile.has_fractions or profile.is_yes_no)]
+    positives = next((profile for profile in counts if vocabulary.is_harm(profile.name) is False), None)
+    totals = [profile for profile in counts if profile is not positives and vocabulary.suggests_a_total(profile.name)]
+    if not positives or len(totals) != 1:
+        return Proposal()
+    (total,) = totals
+    combinations = math.prod(len(profile.values) for profile in profiles if profile not in (positives, total))
+    if total.counts.total() > combinations or positives.numbers[-1][0] > total.numbers[-1][0]:
+        return Proposal()
+    caution = f"{quoted(positives.name)} is taken to count people out of {quoted(total.name)}."
+    return Proposal({"prediction": positives.name, "out-of": total.name}, (caution,), is_guess=True)
 
 
 def _can_group(profile: ColumnProfile) -> bool:

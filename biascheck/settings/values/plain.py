@@ -13,6 +13,8 @@ def text(value: object) -> str:
         return str(value).lower()
     if isinstance(value, Mapping | list | tuple | set):
         raise ValueError("expected one value")
+    if getattr(value, "ndim", 0):
+        raise ValueError("expected one value. To use an array, add it to the data as a column, and give that name")
     return str(value)
 
 
