@@ -48,8 +48,7 @@ def design_gate(audit: Audit, settings: Settings) -> GateDraft:
 
 def measure(audit: Audit, settings: Settings, limits: Sequence[Rule] = ()) -> Report:
     """An audit with these rules alone, which also has every metric that the settings' own rules compare."""
-    usual = ("default", rules.RATIO) if rules.is_yes_or_no(settings) else ("default",)
-    metrics = (*usual, *(rule.metric for rule in settings.fail_if))
+    metrics = ("default", *rules.usual_metrics(settings), *(rule.metric for rule in settings.fail_if))
     return audit(
         settings.changed(
             fail_if=tuple(limits), metrics=metrics, baseline=None, output=(), search=(), search_metric=None

@@ -15,6 +15,10 @@ RATIO, RATIO_OF_HARMS = "impact_ratio", "adverse_ratio"
 TOLERANCE = 0.05
 # The gate checks this one against each large group, so it also sees a group fall that is not the worst off.
 USUAL_GUARD = Rule(wrapper="worse", metric=RATIO, operator=">", limit=TOLERANCE)
+# A model can come to guess for one group, and still select it as often as before.
+ACCURACY_GAP = "accuracy_gap"
+# With fewer labels than this share, they may follow today's decisions, and would not be those of the next model.
+LEAST_SHARE_LABELLED = 0.9
 # A group this small may be absent from one sample and present in the next, with no baseline value to compare.
 USUAL_MIN_GROUP_SIZE = 10
 FLOOR_DECIMALS = 2
@@ -73,8 +77,23 @@ def guards_for(limits: Sequence[Rule], accepted: Sequence[Check], results: Resul
         elif metric not in guarded:
             guards.append(USUAL_GUARD._replace(metric=metric))
     if not settings.fail_if:
-        guards += _guard_on_lean(results)
+        guards += [*_guard_on_lean(results), *_guard_on_accuracy(results, settings)]
     return [narrowed for guard in guards for narrowed in _where_defined(guard, results)] + floors
+
+
+def usual_metrics(settings: Settings) -> list[str]:
+    """Those that the usual guards compare, for yes/no outcomes. A config that names a label needs one in every run."""
+    if not is_yes_or_no(settings):
+        return []
+    shows_errors = settings.label and (settings.prediction or settings.threshold)
+    return [RATIO, ACCURACY_GAP] if shows_errors else [RATIO]
+
+
+def _guard_on_accuracy(results: Results, settings: Settings) -> Iterator[Rule]:
+    label = results.inputs.label
+    is_labelled = label and results.rows - label.missing_rows >= LEAST_SHARE_LABELLED * results.rows
+    if is_labelled and ACCURACY_GAP in usual_metrics(settings):
+        yield USUAL_GUARD._replace(metric=ACCURACY_GAP)
 
 
 def _guard_on_lean(results: Results) -> Iterator[Rule]:

@@ -126,7 +126,7 @@ def test_waivers_are_dated_and_the_printed_regression_is_caught():
 def test_the_baseline_holds_only_what_the_rules_need():
     Path("more.csv").write_text("prediction\n" + "1\n0\n0\n" * 100)
     data = save("sex,label", {("F", 1): 100, ("F", 0): 50, ("M", 0): 150})
-    set_up(f"{Path(data).absolute()} --facet sex --join {Path('more.csv').absolute()} --about Owner=Team")
+    set_up(f"{Path(data).absolute()} --facet sex --join {Path('more.csv').absolute()} --about Owner=Team --no-label")
     assert str(Path.cwd()) not in BASELINE.read_text() + Path("biascheck.toml").read_text()
     baseline = json.loads(BASELINE.read_text())
     jsonschema.validate(baseline, json.loads((ROOT / "biascheck/report.schema.json").read_text()))
