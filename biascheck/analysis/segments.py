@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from biascheck.analysis.classes import classes_together
 from biascheck.analysis.facets import Analysis, FacetAnalysis
 from biascheck.analysis.gaps import harms
 from biascheck.analysis.profiles import (
@@ -39,12 +40,16 @@ def as_segments(analysis: Analysis, metrics: Sequence[Metric]) -> list[Segment]:
     if not analysis.classes:
         return _as_segments(analysis, metrics)
     of_a_class, of_all_classes = _split_for_classes(metrics)
-    by_class = [
-        [segment._replace(name=one.overall.method.class_name) for segment in _as_segments(one, of_a_class)]
-        for one in analysis.classes
-    ]
     over_classes = _as_segments(analysis, of_all_classes)
-    return [segment._replace(classes=tuple(classes)) for segment, *classes in zip(over_classes, *by_class, strict=True)]
+    # Each class has every scope in turn.
+    by_class = [segment for batch in classes_together(analysis.classes) for segment in _as_segments(batch, of_a_class)]
+    names = [one.overall.method.class_name for one in analysis.classes]
+
+    def classes_in(scope: int) -> tuple[Segment, ...]:
+        in_scope = by_class[scope :: len(over_classes)]
+        return tuple(segment._replace(name=name) for segment, name in zip(in_scope, names, strict=True))
+
+    return [segment._replace(classes=classes_in(scope)) for scope, segment in enumerate(over_classes)]
 
 
 def values_per_group(metrics: Sequence[Metric], classes: int) -> int:

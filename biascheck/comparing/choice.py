@@ -27,7 +27,7 @@ class Totals(NamedTuple):
     looks_inverted: Mask
 
 
-class Choice(NamedTuple):
+class Ruling(NamedTuple):
     p_values: Floats
     obstacles: list[Obstacle | None]
     on_frontier: Mask
@@ -37,7 +37,7 @@ class Choice(NamedTuple):
 @quietly
 def choose(
     lineups: Sequence[Lineup], standings: Standings, totals: Totals, criteria: Criteria, harms_gravely: Mask
-) -> Choice:
+) -> Ruling:
     """`standings` are on the rows that all candidates decide."""
     alpha, distance = lineups[0].method.alpha, standings.worst_distance
     cautious = _with_missing_rows(lineups, criteria) or standings
@@ -63,7 +63,7 @@ def choose(
     alternatives = [one for one in others if obstacles[one] is None]
     quality = np.nan_to_num(totals.quality).round(DECIMALS)
     best = min(alternatives, key=lambda one: (distance[one], -quality[one]), default=None)
-    return Choice(p_values, obstacles, _frontier(distance, quality), best)
+    return Ruling(p_values, obstacles, _frontier(distance, quality), best)
 
 
 def _with_missing_rows(lineups: Sequence[Lineup], criteria: Criteria) -> Standings | None:

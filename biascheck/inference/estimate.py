@@ -58,8 +58,6 @@ class Estimate(NamedTuple):
     words: Mapping[str, Choice] = {}
     # Where the value favours nobody, whatever its sign.
     is_neutral: Mask | bool = False
-    # For the report's notes.
-    note: str | None = None
 
     def interval(self, level: Level) -> tuple[Floats, Floats]:
         assert self.interval_at

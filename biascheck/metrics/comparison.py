@@ -222,8 +222,9 @@ class Comparison:
 
     @cached_property
     def names(self) -> GroupNames:
-        counts = self.counts
-        return GroupNames(counts.columns, counts.names, counts.parts, self.people, self.method.voice)
+        counts, voices = self.counts, self.method.voices_by_scope or [self.method.voice] * len(self.scopes.names)
+        by_group = [voices[scope] for scope in self.scopes.of_group.tolist()]
+        return GroupNames(counts.columns, counts.names, counts.parts, self.people, by_group)
 
     @cached_property
     def is_small(self) -> Mask:

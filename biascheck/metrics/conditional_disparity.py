@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats, Mask
+from biascheck.arrays import Floats, Mask, quietly
 from biascheck.columns.rows import NEGATIVE, POSITIVE
 from biascheck.display import counted
 from biascheck.inference.estimate import Cause, Estimate
@@ -77,11 +77,12 @@ def _conditional_disparity(role: str, comparison: Comparison) -> Estimate:
         causes=(Cause(np.isnan(value), NO_COMPARISON),),
         rests_on_few=people < FEW_ROWS,
         sides=(of_negatives, of_positives),
-        note=_note_on_idle_strata(role, comparison, strata),
     )
 
 
-def _note_on_idle_strata(role: str, comparison: Comparison, strata: Strata) -> str | None:
+@quietly
+def _note_on_idle_strata(role: str, comparison: Comparison) -> str | None:
+    strata = comparison.once(stratify, role)
     idle = (strata.occupied_strata - strata.by_group(strata.holds_comparison))[~comparison.is_reference].max(initial=0)
     if not idle:
         return None
@@ -119,6 +120,7 @@ CDDL = Metric(
     claim="within strata, {group_has} {a_larger} share of those {not_labelled} {than} of those {labelled}",
     compared="share of negatives",
     favours=LIKE_NEGATIVES,
+    note=partial(_note_on_idle_strata, "label"),
 )
 CDDPL = Metric(
     id="CDDPL",
@@ -135,5 +137,6 @@ CDDPL = Metric(
     claim="within strata, {group_has} {a_larger} share of those {rejected} {than} of those {selected}",
     compared="share of negatives",
     favours=LIKE_NEGATIVES,
+    note=partial(_note_on_idle_strata, "prediction"),
     covariances=_covariances,
 )

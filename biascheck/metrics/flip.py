@@ -62,10 +62,6 @@ def _flip_test(comparison: Comparison) -> Estimate:
     value = np.where(is_biased, np.nan, matched["rate"] - matched["similar_rate"])
     error = np.hypot(np.sqrt(matched["variance"]), ERROR_PER_TILT * tilt)
     has_no_features = np.full(len(value), not _rows_of(comparison).features.shape[1])
-    note = (
-        f"The flip test for {comparison.counts.facet} rests on a seeded sample of each group's rows, each compared "
-        "with the whole reference."
-    )
     return student(value, error, matched["freedom"])._replace(
         causes=(
             Cause(has_no_features, "there is no feature besides the facet"),
@@ -74,7 +70,15 @@ def _flip_test(comparison: Comparison) -> Estimate:
         ),
         rests_on_few=matched["people"] < FEW_ROWS,
         sides=(matched["rate"], matched["similar_rate"]),
-        note=note if matched["is_sampled"].any() else None,
+    )
+
+
+def _note_on_sampling(comparison: Comparison) -> str | None:
+    if not comparison.once(_matched_on_predictions)["is_sampled"].any():
+        return None
+    return (
+        f"The flip test for {comparison.counts.facet} rests on a seeded sample of each group's rows, each compared "
+        "with the whole reference."
     )
 
 
@@ -101,5 +105,6 @@ FLIP_TEST = Metric(
     claim="{group} {is} {selected} {more} often {than} the most similar of {reference}",
     compared="selection rate",
     favours=LIKE_POSITIVES,
+    note=_note_on_sampling,
     covariances=_covariances,
 )

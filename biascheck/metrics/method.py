@@ -26,6 +26,8 @@ class Method:
     task: str = "binary"
     # With several classes: the one that is taken against the others. None for the metrics over all of them.
     class_name: str | None = None
+    # Where several classes are measured at once, each scope has the words of its own class.
+    voices_by_scope: tuple[Voice, ...] = ()
     # The rows are no sample, so the gate asks for no test.
     is_whole_population: bool = False
     # The flip test may take a while, so it calls this with the number of rows that it has just matched.

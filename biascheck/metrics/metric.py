@@ -119,6 +119,8 @@ class Metric:
     favours: Favours | None = None
     # Without these, the claim also says what each sign means.
     signs: Signs | None = None
+    # What the report's notes should say about how it was computed for a facet, if anything.
+    note: Callable[[Comparison], str | None] | None = None
     # A table of groups or segments shows it first.
     is_main: bool = False
 

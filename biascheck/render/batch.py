@@ -66,8 +66,8 @@ def _row(entry: BatchEntry) -> dict[str, object]:
     }
 
 
-def _junit_case(entry: BatchEntry) -> junit.Case:
-    return junit.Case(
+def _junit_case(entry: BatchEntry) -> junit.JunitCase:
+    return junit.JunitCase(
         family="batch",
         name=entry.source,
         outcome=JUNIT_OUTCOMES.get(entry.exit_code, "error"),

@@ -13,7 +13,7 @@ from biascheck.render.folders import results_without_folders
 from biascheck.results import Check, Results
 
 
-class Case(NamedTuple):
+class JunitCase(NamedTuple):
     """`outcome` is JUnit's word for a case that did not pass, and `verdict` is ours."""
 
     family: str
@@ -35,14 +35,14 @@ def render(results: Results) -> Iterator[str]:
     return suite_of(cases, remarks=filter(None, [*answer, *readings, *results.summary.changes, *results.notes]))
 
 
-def _case(check: Check, exit_code: int, caveat: str) -> Case:
+def _case(check: Check, exit_code: int, caveat: str) -> JunitCase:
     value = figure(check.value, extra=digits_for(check.interval))
     if check.interval:
         value += f" ({span(check.interval)})"
     if caveat:
         # Most viewers show a case's own text, and not the suite's.
         value += ". Gaps remain: see the suite's output."
-    return Case(
+    return JunitCase(
         family=check.facet or "overall",
         name=f"{check.rule}: {check.subject}",
         outcome=_outcome(check, exit_code),
@@ -62,7 +62,7 @@ def _outcome(check: Check, exit_code: int) -> str | None:
     return "skipped"
 
 
-def suite_of(cases: Iterable[Case], remarks: Iterable[str] = ()) -> Iterator[str]:
+def suite_of(cases: Iterable[JunitCase], remarks: Iterable[str] = ()) -> Iterator[str]:
     root = ElementTree.Element("testsuites", name="biascheck")
     suite = ElementTree.SubElement(root, "testsuite", name="biascheck")
     name_uses: Counter[str] = Counter()
@@ -81,7 +81,7 @@ def suite_of(cases: Iterable[Case], remarks: Iterable[str] = ()) -> Iterator[str
     yield f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def _add_case(suite: ElementTree.Element, case: Case, unique_name: str) -> None:
+def _add_case(suite: ElementTree.Element, case: JunitCase, unique_name: str) -> None:
     element = ElementTree.SubElement(
         suite, "testcase", classname=f"biascheck.{printable(case.family)}", name=unique_name
     )

@@ -12,7 +12,7 @@ from biascheck.results.controls import Drivers
 RAW, LEFT = "Raw gap", "Left unexplained"
 
 
-class Step(NamedTuple):
+class WaterfallBar(NamedTuple):
     """The bar starts at `left` and is `width` wide, in percent of the chart. `kind` is total, narrows or widens."""
 
     name: str
@@ -26,7 +26,7 @@ class Waterfall(NamedTuple):
     """`zero` is where no gap lies, in percent of the chart."""
 
     group: Group
-    steps: list[Step]
+    steps: list[WaterfallBar]
     zero: float
 
 
@@ -46,10 +46,10 @@ def _waterfall(group: Group, drivers: Drivers, is_of_rates: bool) -> Waterfall:
     def position(value: float) -> float:
         return round(100 * (value - low) / (high - low), 2) if high > low else 50
 
-    def step(name: str, value: float, start: float, kind: str) -> Step:
+    def step(name: str, value: float, start: float, kind: str) -> WaterfallBar:
         text = f"{value * 100:+z.1f} points" if is_of_rates else "+" * (value > 0) + figure(value, "amount")
         left, right = sorted([position(start), position(start + value)])
-        return Step(name, text, kind, left, round(right - left, 2))
+        return WaterfallBar(name, text, kind, left, round(right - left, 2))
 
     steps = [
         step(driver.column, driver.explained, edge, "narrows" if driver.explained * drivers.raw_gap >= 0 else "widens")

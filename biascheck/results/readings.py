@@ -93,7 +93,7 @@ def _statement(
         words["percent"] = figure(abs(value - 1), "share")
     if "{a_off}" in template:
         words["a_off"], words["b_off"] = _off(words["a"]), _off(words["b"])
-    return names.voice.sentence(template, subject, reference, direction, words), direction
+    return names.voices[group].sentence(template, subject, reference, direction, words), direction
 
 
 def _off(mean_error: str) -> str:
@@ -106,7 +106,7 @@ def _off(mean_error: str) -> str:
 def _reason(values: MetricValues, group: int, against: int) -> str:
     assert values.reasons
     names = values.names
-    return names.voice.clause(values.reasons.of(group) or "", names.subject(group), names.subject(against))
+    return names.voices[group].clause(values.reasons.of(group) or "", names.subject(group), names.subject(against))
 
 
 def _interval(low: float, high: float) -> Interval | None:

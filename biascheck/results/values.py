@@ -50,16 +50,17 @@ class GroupNames:
     names: Sequence[str]
     parts: Sequence[tuple[str, ...]]
     people: Floats
-    voice: Voice
+    # They differ only in the words for a class.
+    voices: Sequence[Voice]
 
     # All of a group's sentences are made one after another, and each asks for the same two.
     @lru_cache(8)  # noqa: B019
     def subject(self, group: int) -> Subject:
         if group == THE_REST:
-            return self.voice.rest
+            return self.voices[0].rest
         if group == NO_REFERENCE:
             return Subject("the reference")
-        return self.voice.subject(self.columns, self.parts[group])
+        return self.voices[0].subject(self.columns, self.parts[group])
 
 
 class Phrasing(NamedTuple):

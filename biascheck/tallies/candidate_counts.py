@@ -1,7 +1,6 @@
 """Counts each candidate's decisions beside those of the model in use, for `biascheck compare`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -101,7 +100,7 @@ class CandidateCounts(Statistic[dict[str, Pieces]]):
                 else:
                     table = table.with_axis("prediction", self._decisions(role, cells, outcomes), UNKNOWN)
                     parts.append(table.with_axis("candidate", np.full(len(table), candidate), candidates))
-            tables[facet] = reduce(GroupTable.followed_by, parts)
+            tables[facet] = GroupTable.followed_by(*parts)
         return tables
 
     def _decisions(self, role: str, cells: Cells, outcomes: Mapping[str, OutcomeValues]) -> Ints:

@@ -80,6 +80,7 @@ class GroupTable:
             return self
         return self.with_codes(prediction=self.codes["versus"], versus=self.codes["prediction"])
 
-    def followed_by(self, other: "GroupTable") -> Self:
-        codes = {axis: np.append(codes, other.codes[axis]) for axis, codes in self.codes.items()}
-        return replace(self, codes=codes, sums=self.sums.followed_by(other.sums))
+    def followed_by(self, *others: "GroupTable") -> Self:
+        tables: list[GroupTable] = [self, *others]
+        codes = {axis: np.concatenate([table.codes[axis] for table in tables]) for axis in self.codes}
+        return replace(self, codes=codes, sums=self.sums.followed_by(*(table.sums for table in others)))

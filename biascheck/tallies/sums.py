@@ -61,9 +61,9 @@ class Sums:
     def head_counts(self) -> "Sums":
         return Sums.of({name: self[name] for name in HEAD_COUNTS})
 
-    def followed_by(self, other: "Sums") -> "Sums":
-        """The two joined along their first axis."""
-        return Sums(self.names, np.concatenate([self.stacked, other.stacked], axis=1))
+    def followed_by(self, *others: "Sums") -> "Sums":
+        """All joined along their first axis."""
+        return Sums(self.names, np.concatenate([sums.stacked for sums in (self, *others)], axis=1))
 
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(self.names, self.stacked + other.stacked)

@@ -25,6 +25,10 @@ def triage(size=900, seed=0, groups="FMX", missed=0.0, missing=0.0):
     return data.mask(random.random(data.shape) < missing).assign(weight=random.choice([0.5, 1, 3], size))
 
 
+def rounded(report):
+    return json.loads(report.to_json(), parse_float=lambda text: round(float(text), 9))
+
+
 def failures(report):
     return [(check.group, check.class_name) for check in report.gate.checks if check.verdict == "fail"]
 
@@ -36,6 +40,17 @@ def test_each_class_is_as_positive_gives_it(options):
         found, alone = numbers(of_class), numbers(audit(data, "sex", metrics="all", positive=of_class.name, **options))
         assert found == close({key: alone[key] for key in found})
         assert of_class.facets[0].group("F").metrics["selection_rate"].favours is None
+
+
+@pytest.mark.parametrize("options", [{}, {"reference": "largest"}, {"by": "site", "versus": "old"}])
+def test_classes_that_are_measured_together_read_as_if_alone(options, monkeypatch):
+    data = triage(missing=0.05)
+    together = audit(data, "sex", metrics="all", **options)
+    for of_class in together.classes:
+        assert f"as '{of_class.name}'" in of_class.facets[0].group("F").metrics["selection_rate"].reading
+    monkeypatch.setattr("biascheck.analysis.classes.MOST_GROUPS_AT_ONCE", 1)
+    alone = audit(data, "sex", metrics="all", **options)
+    assert rounded(together) == rounded(alone)
 
 
 def test_accuracy_is_over_all_classes_that_a_group_has():
