@@ -68,8 +68,9 @@ class DesignEffects:
         self._moves = IdMoves(table.where(is_used), scopes, rows)
 
     def of(self, slopes: CellSlopes, level: float) -> Floats:
-        by_id, fourth_powers = self._moves.summed(slopes.of_group, slopes.of_references)
-        if_all_agree = self._moves.summed(np.abs(slopes.of_group), list(map(np.abs, slopes.of_references))).squares
+        by_id, fourth_powers = self._moves.summed(slopes.of_group, slopes.of_references, squarings=2)
+        unsigned = np.abs(slopes.of_group), list(map(np.abs, slopes.of_references))
+        (if_all_agree,) = self._moves.summed(*unsigned, squarings=1)
         if_independent = np.bincount(self._rows.group, slopes.if_independent * self._correction, self._groups)
         telling_ids = np.nan_to_num(by_id**2 / fourth_powers)
         return Variances(by_id, if_independent.astype(float), if_all_agree).design_effect(

@@ -20,13 +20,6 @@ from biascheck.tallies.scopes import ABSENT, Scopes
 MOST_MOVES_AT_ONCE = 2**21
 
 
-class SummedMoves(NamedTuple):
-    """For each group."""
-
-    squares: Floats
-    fourth_powers: Floats
-
-
 class IdMoves:
     """`table` has only cells that belong to one of the `rows`, and each of its ids is in one scope.
 
@@ -67,9 +60,12 @@ class IdMoves:
             copies_by_pattern=np.bincount(pattern_of_id, copies).astype(float),
         )
 
-    def summed(self, of_group: Floats, of_references: Sequence[Floats]) -> SummedMoves:
-        """The slopes are by row and outcome. No cell may have a slope in two of the references."""
-        (squares, fourth_powers), through_reference = self._of_patterns(of_references)
+    def summed(self, of_group: Floats, of_references: Sequence[Floats], squarings: int) -> Floats:
+        """For each group: the sum of the squares of the ids' moves and, with 2 `squarings`, of their fourth powers.
+
+        The slopes are by row and outcome. No cell may have a slope in two of the references.
+        """
+        sums, through_reference = self._of_patterns(of_references, squarings)
         # A pool also holds the member's rows in the group itself, which move the value at the group's slopes instead.
         as_outsider = np.zeros(of_group.shape)
         for slopes, pool in zip(of_references, self._reference_pools, strict=True):
@@ -81,26 +77,26 @@ class IdMoves:
             (of_members, self._member_group, self._member_copies),
             (through_reference, self._mixed.group, self._mixed.outsiders),
         ):
-            squares += np.bincount(group, copies * moves**2, len(squares))
-            fourth_powers += np.bincount(group, copies * (moves**2) ** 2, len(squares))
-        return SummedMoves(squares, fourth_powers)
+            for by_group in sums:
+                by_group += np.bincount(group, copies * np.square(moves, out=moves), len(by_group))
+        return sums
 
-    def _of_patterns(self, of_references: Sequence[Floats]) -> tuple[SummedMoves, Floats]:
+    def _of_patterns(self, of_references: Sequence[Floats], squarings: int) -> tuple[Floats, Floats]:
         """The sums over the patterns that have no member of the group, and the move of each mixed pattern."""
         slopes, mixed = self._by_pool_and_place(of_references), self._mixed
-        squares, fourth_powers = np.zeros((2, len(self._scopes.names), self._places))
+        sums = np.zeros((squarings, len(self._scopes.names), self._places))
         of_mixed = np.zeros(len(mixed.place))
         step = max(MOST_MOVES_AT_ONCE // max(*self._pattern_weights.shape, 1), 1)
-        for first in range(0, self._places, step):
+        # A group's own value, such as its recall, does not move with the reference.
+        for first in range(0, self._places if slopes.nnz else 0, step):
             places = slice(first, first + step)
             moves = self._pattern_weights @ slopes[:, places].toarray(order="C")
             chosen = slice(*np.searchsorted(mixed.place, [first, first + step]))
             mixed_moves = mixed.pattern[chosen], mixed.place[chosen] - first
             of_mixed[chosen], moves[mixed_moves] = moves[mixed_moves], 0
-            squares[:, places] = self._pattern_copies @ np.square(moves, out=moves)
-            fourth_powers[:, places] = self._pattern_copies @ np.square(moves, out=moves)
-        of_groups = self._scopes.of_group, self._place_of_group
-        return SummedMoves(squares[of_groups], fourth_powers[of_groups]), of_mixed
+            for by_scope in sums:
+                by_scope[:, places] = self._pattern_copies @ np.square(moves, out=moves)
+        return sums[:, self._scopes.of_group, self._place_of_group], of_mixed
 
     def _by_pool_and_place(self, of_references: Sequence[Floats]) -> "csc_array[np.float64]":
         """The references' slopes, with a row for each pool and outcome, and a column for each place in a scope."""

@@ -26,7 +26,7 @@ def cell_of(label: Ints, prediction: Ints) -> Ints:
 
 def in_region(region: Region) -> Mask:
     """For each cell, whether the region has it."""
-    return np.isin(ALL_ROWS, region)
+    return np.array([cell in region for cell in ALL_ROWS])
 
 
 def without(whole: Region, part: Region) -> Region:
