@@ -24,7 +24,8 @@ from biascheck.settings.rules import Rule
 def all_checks(
     policy: GatePolicy, whole: Analysis, segments: Analysis | None, baseline: Baseline | None
 ) -> list[Check]:
-    rules, method = policy.rules, whole.overall.method
+    fixed = _fixed_by_one_sided_labels(policy.rules, whole)
+    rules, method = [rule for rule in policy.rules if rule not in fixed], whole.overall.method
     scopes = [whole, *segments.each_scope()] if segments else [whole]
     cases: list[Case] = []
     one_scope_cases: list[Case] = []
@@ -53,7 +54,7 @@ def all_checks(
         confirmed = np.flatnonzero(suspicion.is_past & ((adjusted < method.alpha) | suspicion.need_no_test))
         checks += [suspicion.check(place, float(adjusted[place])) for place in confirmed.tolist()]
     checks += [*_nothing_to_check(rules, one_scope_cases), *_baseline_lacks_rates(one_scope_cases, method.adverse)]
-    return _gravest_of_each([*checks, *_fixed_by_one_sided_labels(one_scope_cases)])
+    return _gravest_of_each([*checks, *fixed.values()])
 
 
 def _in_order_of(scopes: Sequence[Analysis], checks: Iterable[Check]) -> list[Check]:
@@ -112,17 +113,20 @@ def _nothing_to_check(rules: Sequence[Rule], cases: Sequence[Case]) -> Iterator[
             yield Check(str(rule), rule.metric, None, facet, group=None, verdict="inconclusive", message=message)
 
 
-def _fixed_by_one_sided_labels(cases: Sequence[Case]) -> Iterator[Check]:
-    """Where only approvals have labels, every group's recall is 100%, so no model could breach a rule on its gap."""
-    for case in cases:
-        is_fixed = case.segment is None and level_id(case.metric.id) in FIXED_RATES
-        if is_fixed and (decision := decision_without_labels(case.facet)):
-            rule, facet = case.rule, case.facet.counts.facet
-            message = (
-                f"Nothing was checked: nobody who is {decision} has a label, so {rule.metric} is the same for any "
-                "model. Use a rule on the decisions, such as impact_ratio<0.8, or supply those labels."
-            )
-            yield Check(str(rule), rule.metric, None, facet, group=None, verdict="inconclusive", message=message)
+def _fixed_by_one_sided_labels(rules: Sequence[Rule], whole: Analysis) -> dict[Rule, Check]:
+    """Where only approvals have labels, every group's recall is 100%, so a rule on it cannot tell models apart."""
+    on_fixed_rates = [rule for rule in rules if level_id(lookup(rule.metric).id) in FIXED_RATES]
+    if not (on_fixed_rates and (decision := decision_without_labels(whole.overall))):
+        return {}
+    checks = {}
+    for rule in on_fixed_rates:
+        message = (
+            f"Nothing was checked: nobody who is {decision} has a label, so {rule.metric} is the same for any "
+            "model. Use a rule on the decisions, such as impact_ratio<0.8, or supply those labels."
+        )
+        check = Check(str(rule), rule.metric, None, rule.facet, group=None, verdict="inconclusive")
+        checks[rule] = check._replace(message=message)
+    return checks
 
 
 def _baseline_lacks_rates(cases: Sequence[Case], adverse: bool) -> Iterator[Check]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from biascheck.analysis.facets import Analysis
+from biascheck.analysis.one_sided_labels import decision_without_labels
 from biascheck.display import counted
 from biascheck.metrics import SUPPLIES
 from biascheck.plan import Plan
@@ -16,6 +17,11 @@ def on_methods(plan: Plan, whole: Analysis) -> Iterator[str]:
         if metric.note:
             facets = (facet for analysis in whole.giving(metric) for facet in analysis.facets)
             yield from filter(None, (metric.note(facet.comparison) for facet in facets))
+    if decision := decision_without_labels(whole.overall):
+        yield (
+            f"Nobody who is {decision} has a label. So recall, specificity and the false positive and negative rates "
+            "are 0% or 100% for any model, and say nothing about this one."
+        )
     if plan.method.low_scores_are_positive and any("score" in metric.needs for metric in metrics):
         yield "The threshold makes low scores the positive ones, so AUC and the readings of scores turn with it."
 

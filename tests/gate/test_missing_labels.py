@@ -44,10 +44,10 @@ def test_a_lender_that_declines_one_group_more_often(rule):
     assert report.exit_code == 0 and "may hide" not in report.summary.conclusion
 
 
-@pytest.mark.parametrize("rule", ["abs(RD)>0.1", "equalized_odds>0.1", "recall<0.7", "abs(fnr_gap)>0.05"])
-def test_a_rule_that_a_lenders_labels_could_never_breach_does_not_pass(rule):
+@pytest.mark.parametrize("rule", ["abs(RD)>0.1", "equalized_odds>0.1", "recall<0.7", "abs(fnr_gap)>0.05", "fpr>0.3"])
+def test_a_rule_that_a_lenders_labels_settle_in_advance_neither_passes_nor_fails(rule):
     report = audit(lender(), "group", fail_if=rule, allow_inconclusive=True)
-    assert report.exit_code == 3
+    assert report.exit_code == 3 and len(report.gate.checks) == 1
     assert "nobody who is rejected has a label" in report.gate.needing_attention()[0].message
     assert any("0% or 100% for any model" in note for note in report.notes)
 
