@@ -17,6 +17,8 @@ from biascheck.tallies.scopes import Scopes
 LEAST_FREEDOM = 0.5
 # Corrected tests look farther into the tail than an interval does, and there Student's t is wider still.
 INTO_THE_TAIL = 1.5
+# Where each id's rows cancel out, less than this part of their squares is left as rounding.
+ROUNDING = 1e-20
 
 
 class Variances(NamedTuple):
@@ -72,7 +74,7 @@ class DesignEffects:
         unsigned = np.abs(slopes.of_group), list(map(np.abs, slopes.of_references))
         (if_all_agree,) = self._moves.summed(*unsigned, squarings=1)
         if_independent = np.bincount(self._rows.group, slopes.if_independent * self._correction, self._groups)
-        telling_ids = np.nan_to_num(by_id**2 / fourth_powers)
+        telling_ids = np.where(by_id > ROUNDING * if_all_agree, np.nan_to_num(by_id**2 / fourth_powers), 0)
         return Variances(by_id, if_independent.astype(float), if_all_agree).design_effect(
             telling_ids, telling_ids, level
         )

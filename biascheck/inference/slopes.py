@@ -42,6 +42,7 @@ class SlopeRows(NamedTuple):
 class CellSlopes(NamedTuple):
     """How each group's value moves with the weight of its own cells, and of its references' cells.
 
+    A reference's slope must be 0 where it has nobody, or the rounding of that slope could swamp the others.
     `if_independent` is each row's part of the variance that the value would have if no rows shared an id.
     """
 

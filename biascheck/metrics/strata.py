@@ -112,7 +112,7 @@ def design_effect(strata: Strata, slopes: Slopes, *roles: str) -> Floats | float
 
 
 def _by_cell(strata: Strata, slopes: Slopes, roles: tuple[str, ...]) -> CellSlopes:
-    of_group, of_reference = map(finite, slopes)
+    of_group, of_reference = finite(slopes.group), finite(slopes.reference) * (strata.reference.people > 0)
     partner = strata.comparison.partner
     rows = SlopeRows(
         group=strata.group_of_row,

@@ -55,19 +55,21 @@ def _slopes_of_change(
     of_group = finite(group_after.slopes - group_before.slopes)
     # The two models may set a group against different references.
     is_same = np.expand_dims(reference_after.whose == reference_before.whose, JOINT_AXES)
+    new_reference, old_reference = new.of_reference(joint), old.of_reference(joint)
     of_new_reference = finite(reference_after.slopes - np.where(is_same, reference_before.slopes, 0))
     of_old_reference = finite(np.where(is_same, 0, -reference_before.slopes))
+    of_new_reference = of_new_reference * (new_reference.people > 0)
+    of_old_reference = of_old_reference * (old_reference.people > 0)
     variances = (
         joint.squared_weight * of_group**2
-        + new.of_reference(joint).squared_weight * of_new_reference**2
-        + old.of_reference(joint).squared_weight * of_old_reference**2
+        + new_reference.squared_weight * of_new_reference**2
+        + old_reference.squared_weight * of_old_reference**2
     )
     partners = None if new.partner is None else [reference_after.whose, reference_before.whose]
-    references = [of_new_reference, np.broadcast_to(of_old_reference, of_new_reference.shape)]
     return CellSlopes(
         rows=SlopeRows(np.arange(len(new)), None, JOINT_ROLES, JOINT_SHAPE, partners),
         of_group=of_group,
-        of_references=references if partners else [of_new_reference],
+        of_references=[of_new_reference, of_old_reference] if partners else [of_new_reference],
         if_independent=variances.sum(axis=JOINT_AXES),
     )
 

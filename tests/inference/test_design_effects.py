@@ -1,8 +1,10 @@
 """The design effect of all groups at once, against a plain pass over the rows for each group."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import biascheck
 from biascheck.inference import id_moves
 from biascheck.inference.clusters import DesignEffects, Variances
 from biascheck.inference.slopes import CellSlopes, SlopeRows
@@ -73,3 +75,20 @@ def test_design_effects_match_a_pass_for_each_group(share_elsewhere, reference, 
     effects = DesignEffects(table.condensed(within="scope", axes=("group", "stratum", "prediction")), SCOPES, rows)
     by_cell = CellSlopes(rows, of_group, of_references, np.array(if_independent))
     assert effects.of(by_cell, LEVEL) == pytest.approx(expected, rel=1e-9)
+
+
+def triples_that_agree(seed):
+    rng = np.random.default_rng(seed)
+    person, group = np.divmod(np.arange(180), 3)
+    columns = {"person": person, "group": np.array(list("abc"))[group], "band": person % 3}
+    decisions = rng.integers(2, size=60)[person]
+    return pd.DataFrame(columns | {"prediction": decisions, "w": rng.uniform(1, 3, 60)[person]})
+
+
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize("seed", range(3))
+def test_ids_whose_rows_cancel_out_are_not_certainty(seed, weight):
+    frame = triples_that_agree(seed)
+    report = biascheck.audit(frame, "group", id="person", strata="band", weight=weight)
+    low, high = report.facets[0].group("a").metrics["mh_odds_ratio"].interval
+    assert low < 0.9 < 1.1 < high
