@@ -112,8 +112,12 @@ def _best_off(clear: ClearGap, hide_under: int) -> str:
     is_candidate = is_large & comparison.is_benchmark & ~np.isnan(rates)
     standing = np.where(is_candidate, -rates if comparison.method.adverse else rates, -np.inf)
     best = int(np.argmax(standing))
-    is_news = is_candidate[best] and best not in (clear.group, comparison.against[clear.group])
-    return f" (best off: {Named(clear.facet, best).text}, at {figure(rates[best], 'share')})" if is_news else ""
+    if not is_candidate[best] or best in (clear.group, comparison.against[clear.group]):
+        return ""
+    name, rate = Named(clear.facet, best).text, figure(rates[best], "share")
+    if not (rates[best] and rates[clear.group]):
+        return f" (best off: {name}, at {rate})"
+    return f", and {_ratio_text(rates[clear.group] / rates[best])} times as often as the best off ({name}, at {rate})"
 
 
 def _in_context(situation: Situation, worst: ClearGap) -> Iterator[str]:

@@ -67,7 +67,7 @@ def endless_file(name):
 
 
 def is_spooling():
-    return any(path.is_file() for path in Path("tmp").rglob("*"))
+    return any(path.is_file() for path in Path("tmp").rglob("data*"))
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,11 @@ def test_under_adverse_the_harmed_group_is_the_higher():
     assert text.startswith("The group B is flagged more often") and "2.00 times" in text
 
 
+def test_it_gives_the_ratio_to_a_favoured_group_which_the_rest_would_dilute():
+    text = concluded(decisions(A=(600, 1000), B=(1600, 4000), C=(1600, 4000)))
+    assert "or 0.91 times as often, and 0.67 times as often as the best off (the group A, at 60.0%)." in text
+
+
 def test_a_ratio_is_not_rounded_to_the_four_fifths_limit():
     assert "0.798 times" in concluded(decisions(A=(3990, 10_000), B=(5000, 10_000)))
 
