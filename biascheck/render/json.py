@@ -172,6 +172,8 @@ def _without(record: object, field: str) -> JsonObject:
 
 def plain(value: Any) -> Any:
     """Named tuples as dicts, and None for a number that is not finite."""
+    if value is None or isinstance(value, (int, str)):
+        return value
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else None
     if hasattr(value, "_asdict"):
