@@ -17,7 +17,7 @@ from biascheck.tallies.group_table import GroupTable
 MEANS = (MEAN_LABEL, MEAN_PREDICTION, MEAN_ERROR, MAE, RMSE)
 # A tail of this skew holds about a tenth of the rows: the share is 1 / skew².
 LEAST_SKEW = 3
-# How many times the variance of the calmest group such a tail must give its own.
+# How many times the variance of the calmest group such a tail must give its group.
 LEAST_VARIANCE_RATIO = 4
 
 
@@ -27,12 +27,12 @@ def has_outliers(comparison: Comparison, quantity: Quantity, variance_ratio: flo
     if not isinstance(quantity.of_side, MeanOf):
         return np.zeros(len(comparison), bool)
     sums = sums_with(comparison.group, quantity.of_side.measure)
-    own, rest = (moments_of(side, quantity.of_side.measure) for side in (sums, comparison.scopes.of_others(sums)))
-    calmest = -comparison.scopes.highest(np.where(sums.people >= FEW_ROWS, -own.variance, np.nan))
-    is_wild = (np.abs(own.third_moment) > LEAST_SKEW * own.variance**1.5) & (own.variance > variance_ratio * calmest)
+    group, rest = (moments_of(side, quantity.of_side.measure) for side in (sums, comparison.scopes.of_others(sums)))
+    calmest = -comparison.scopes.highest(np.where(sums.people >= FEW_ROWS, -group.variance, np.nan))
+    is_wild = (np.abs(group.third_moment) > LEAST_SKEW * group.variance**1.5) & (group.variance > variance_ratio * calmest)
     # If a share s of the rows lies a distance d out, the variance is s·d² and the third moment s·d³. This is then s·d.
-    pull_on_mean = own.variance**2 / own.third_moment
-    return np.asarray(is_wild & (pull_on_mean / (own.offset - rest.offset) > 0.5))
+    pull_on_mean = group.variance**2 / group.third_moment
+    return np.asarray(is_wild & (pull_on_mean / (group.offset - rest.offset) > 0.5))
 
 
 def without_groups(facet: FacetAnalysis, left_out: Mask) -> FacetAnalysis:
