@@ -29,7 +29,9 @@ def has_outliers(comparison: Comparison, quantity: Quantity, variance_ratio: flo
     sums = sums_with(comparison.group, quantity.of_side.measure)
     group, rest = (moments_of(side, quantity.of_side.measure) for side in (sums, comparison.scopes.of_others(sums)))
     calmest = -comparison.scopes.highest(np.where(sums.people >= FEW_ROWS, -group.variance, np.nan))
-    is_wild = (np.abs(group.third_moment) > LEAST_SKEW * group.variance**1.5) & (group.variance > variance_ratio * calmest)
+    is_wild = (np.abs(group.third_moment) > LEAST_SKEW * group.variance**1.5) & (
+        group.variance > variance_ratio * calmest
+    )
     # If a share s of the rows lies a distance d out, the variance is s·d² and the third moment s·d³. This is then s·d.
     pull_on_mean = group.variance**2 / group.third_moment
     return np.asarray(is_wild & (pull_on_mean / (group.offset - rest.offset) > 0.5))

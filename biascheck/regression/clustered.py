@@ -1,11 +1,13 @@
 """Robust errors where rows share ids: each id's influence is summed before it is squared (Liang and Zeger, 1986)."""
 
 from collections.abc import Callable, Iterable
+from threading import Event
 
 import numpy as np
 
-from biascheck.arrays import Floats
+from biascheck.arrays import Floats, Ints
 from biascheck.regression.robust import Errors, Influence
+from biascheck.sources.threads import map_ahead
 from biascheck.tallies.control_table import NO_ID, IdNumbers
 
 # The sums that are held at once. More ids than fit take further passes.
@@ -24,13 +26,14 @@ def clustered_errors(parts: Callable[[], Iterable[Influence]], id_numbers: IdNum
             squares[place] += squared @ copies
             fourth_powers[place] += squared**2 @ copies
 
+    def with_ids(part: Influence) -> tuple[Ints, Floats, Floats]:
+        assert part.block.hashed_id is not None
+        return id_numbers.of(part.block.hashed_id), part.block.people, np.vstack([*part.moves, np.sqrt(part.expected)])
+
     ids, step = len(id_numbers), max(MOST_SUMS // width, 1)
     for first in range(0, max(ids, 1), step):
         by_id = np.zeros((width, min(step, ids - first)))
-        for part in parts():
-            values = np.vstack([*part.moves, np.sqrt(part.expected)])
-            assert part.block.hashed_id is not None
-            id, people = id_numbers.of(part.block.hashed_id), part.block.people
+        for id, people, values in map_ahead(with_ids, iter(parts()), abandoned=Event()):
             if first == 0 and (is_blank := id == NO_ID).any():
                 add(values[:, is_blank], people[is_blank])
             rows = np.flatnonzero((id >= first) & (id < first + step))

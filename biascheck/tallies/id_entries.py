@@ -79,7 +79,7 @@ def _merged(pieces: list[Entries]) -> Entries:
         return entries
     id_number = np.unique(entries.ids, return_inverse=True)[1]
     key = id_number * (int(entries.cells.max()) + 1) + entries.cells
-    order = np.argsort(key, kind="stable")
+    order = np.argsort(key)
     entries = entries.at(order)
     starts = np.flatnonzero((np.diff(key[order], prepend=-1) > 0) | (entries.ids == BLANK))
     return Entries(entries.ids[starts], entries.cells[starts], np.add.reduceat(entries.sums, starts, axis=1))
