@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from biascheck.arrays import Floats, quietly
+from biascheck.arrays import Floats, Ints, quietly
 from biascheck.inference.estimate import Cause, Estimate
 from biascheck.inference.intervals import agreeing, normal
 from biascheck.inference.paired import Paired
@@ -32,6 +32,11 @@ class Measured:
         self.is_exempt = comparison.is_reference & metric.uses_reference
         # Adding 0 turns -0 into 0.
         self.value = np.where(self.is_exempt, np.nan, self.estimate.value) + 0.0
+
+    @property
+    def against(self) -> Ints:
+        """Whom each group is set against: its reference, unless the metric chose another group itself."""
+        return self.comparison.against if self.estimate.against is None else self.estimate.against
 
     @cached_property
     @quietly
@@ -94,7 +99,7 @@ class Measured:
             value=self.value,
             group_side=group_side,
             reference_side=reference_side,
-            against=self.comparison.against if estimate.against is None else estimate.against,
+            against=self.against,
             low=self.bounds[0],
             high=self.bounds[1],
             p_value=self.p_values,

@@ -96,9 +96,9 @@ def _with_weightless_rows(facet: FacetAnalysis) -> FacetCounts:
     groups = np.array([group_of[parts] for parts in weightless])
     cells = counts.outcomes
     blank, zero = Weightless.of(weightless, list(weightless))
-    own, everyone = cells.by_group().at(groups), cells.sums.total(0, keepdims=True)
-    typical = Sums(own.names, np.where(own.weight > 0, own.stacked, everyone.stacked))
-    weighted_people = np.where(own.weight > 0, own.people - zero, everyone.people - zero.sum())
+    of_group, everyone = cells.by_group().at(groups), cells.sums.total(0, keepdims=True)
+    typical = Sums(of_group.names, np.where(of_group.weight > 0, of_group.stacked, everyone.stacked))
+    weighted_people = np.where(of_group.weight > 0, of_group.people - zero, everyone.people - zero.sum())
     sums = (typical * ((blank + zero) / np.maximum(weighted_people, 1))).having(people=blank + zero)
     # Error rates need labels. Where the label is not itself the decision, these rows get those of all rows.
     label_shares = {UNKNOWN: 1.0}

@@ -30,8 +30,7 @@ def fewest_on_either_side(lineup: Lineup, metric: Metric, telling: Telling) -> F
     def in_rest(comparison: Comparison) -> Floats:
         return np.minimum(comparison.fewest_in_rest, headcounts(comparison).fewest(metric.id, "reference", telling))
 
-    measured, fewest = lineup.analysis.measured(metric), _fewest(lineup, in_group)
-    against = measured.comparison.against if measured.estimate.against is None else measured.estimate.against
+    against, fewest = lineup.analysis.measured(metric).against, _fewest(lineup, in_group)
     others = np.where(against >= 0, fewest[against], np.where(against == THE_REST, _fewest(lineup, in_rest), 0))
     return np.asarray(np.minimum(fewest, others))
 

@@ -42,8 +42,7 @@ class Distances(NamedTuple):
 
 def people_set_against(measured: Measured) -> Floats:
     """For each group: how many people its value is set against."""
-    comparison = measured.comparison
-    against = comparison.against if measured.estimate.against is None else measured.estimate.against
+    comparison, against = measured.comparison, measured.against
     the_rest = comparison.scopes.total(comparison.people) - comparison.people
     return np.where(against >= 0, comparison.people[against], np.where(against == THE_REST, the_rest, 0))
 

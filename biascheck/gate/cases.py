@@ -33,10 +33,6 @@ class Case(NamedTuple):
         (name,) = self.facet.counts.scopes.names
         return name
 
-    def segment_of(self, group: int) -> str | None:
-        scopes = self.facet.counts.scopes
-        return scopes.names[int(scopes.of_group[group])]
-
     @property
     def class_name(self) -> str | None:
         return self.facet.method.class_name

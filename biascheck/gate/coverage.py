@@ -9,7 +9,7 @@ from biascheck.analysis.missing import LARGE_SHARE, Excess
 from biascheck.analysis.missing_labels import unexplained_lack_of_labels
 from biascheck.arrays import Floats, quietly
 from biascheck.display import figure
-from biascheck.gate.baseline import CONTROLS, NOBODY, StoredFacet, level_id
+from biascheck.gate.baseline import CONTROLS, StoredFacet, level_id
 from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.missing_rows import decision_roles, is_on_errors, rise_in_missing_labels
 from biascheck.gate.rules import fits
@@ -72,7 +72,7 @@ def _share_in_the_baseline(case: Case) -> Floats | float:
     if not case.earlier:
         return 0
     key = CONTROLS if "controls" in case.metric.needs else level_id(case.metric.id)
-    stored = [case.earlier.groups.get(name_key(name), NOBODY) for name in case.facet.counts.names]
+    stored = case.earlier.groups_of(case.facet)
     rows, unused = np.array([(group.rows, group.unused_rows.get(key, 0)) for group in stored], float).reshape(-1, 2).T
     return Excess.of(rows, unused, np.ones(len(rows))).share
 

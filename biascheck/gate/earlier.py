@@ -50,6 +50,10 @@ class Earlier(NamedTuple):
         """For other groups or references than the report's own, to which the stored values do not apply."""
         return Earlier({}, view(self.analysis), self.z, new_starts_at_parity=True)
 
+    def groups_of(self, today: FacetAnalysis) -> list[StoredGroup]:
+        """What was stored of each of today's groups. A new group has nobody."""
+        return [self.groups.get(name_key(name), NOBODY) for name in today.counts.names]
+
     def in_todays_order(self, values: Floats, today: FacetAnalysis) -> Floats:
         """`values` has a last axis of the earlier groups. A new group gets NaN."""
         places = {name_key(name): place for place, name in enumerate(self.analysis.counts.names)}
@@ -58,7 +62,7 @@ class Earlier(NamedTuple):
 
     @quietly
     def estimate(self, metric: Metric, today: FacetAnalysis) -> Estimate:
-        groups = [self.groups.get(name_key(name), NOBODY) for name in today.counts.names]
+        groups = self.groups_of(today)
         figures = np.array([group.values.get(metric.id, StoredValue()) for group in groups]).reshape(-1, 3).T
         if np.isnan(figures[0]).any():
             figures = np.where(np.isnan(figures[0]), self._not_stored(metric, today), figures)

@@ -9,12 +9,10 @@ from biascheck.analysis.missing import Against, Excess, MissingDecisions
 from biascheck.analysis.missing_labels import MissingLabels
 from biascheck.arrays import Floats, Mask, quietly
 from biascheck.display import counted, figure
-from biascheck.gate.baseline import NOBODY
 from biascheck.gate.cases import Case, Suspicion
 from biascheck.gate.suspicions import WAIVE, regrouped, suspicion
 from biascheck.inference.significance import two_rates
 from biascheck.metrics.regions import NEGATIVE_LABELS, POSITIVE_LABELS, ROWS_WITH_BOTH
-from biascheck.spelling import name_key
 from biascheck.tallies.weightless_rows import weight_noun
 
 
@@ -91,7 +89,7 @@ def rise_in_missing_labels(case: Case) -> Excess:
     labelled = ROWS_WITH_BOTH if "prediction" in comparison.method.inputs else NEGATIVE_LABELS + POSITIVE_LABELS
     rows_each = comparison.rows_per_witness
     now = Excess.of(comparison.people, comparison.people - comparison.group.sums(labelled).people, rows_each)
-    stored = [earlier.groups.get(name_key(name), NOBODY) for name in case.facet.counts.names]
+    stored = earlier.groups_of(case.facet)
     rows, unlabelled = np.array([(group.rows, group.unlabelled_rows) for group in stored], float).T
     share = np.maximum(now.share - Excess.of(rows, unlabelled, rows_each).share, 0)
     p_values = two_rates(*(people / rows_each for people in (now.lacking, now.people, unlabelled, rows)))

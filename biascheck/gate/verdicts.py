@@ -23,7 +23,7 @@ def bare_check(case: Case, evidence: Evidence, group: int, p_value: float) -> Ch
     return Check(
         rule=str(case.rule),
         metric=case.rule.metric,
-        segment=case.segment_of(group),
+        segment=counts.scopes.name_of(group),
         facet=None if measured.metric.is_overall else counts.facet,
         group=None if measured.metric.is_overall else counts.names[group],
         class_name=case.class_name,

@@ -116,11 +116,7 @@ def _of_strata(comparison: Comparison) -> StratumHeadcounts | None:
     rows = strata.group_of_row.astype(np.int64) * stratum_count + strata.stratum_of_row
     row_of_cell = np.searchsorted(rows, cells.codes["group"].astype(np.int64) * stratum_count + cells.codes["stratum"])
     in_group = people_by_group(cells.with_axis("group", row_of_cell, len(rows)))
-    # A pool is all who can be a reference in one stratum of one scope.
-    scope_of_row = comparison.scopes.of_group[strata.group_of_row].astype(np.int64)
-    _, pool_of_row = np.unique(scope_of_row * stratum_count + strata.stratum_of_row, return_inverse=True)
-    in_pool = np.bincount(pool_of_row, in_group * comparison.is_in_a_reference[strata.group_of_row])[
-        pool_of_row
-    ].astype(float)
+    by_pool = np.bincount(strata.pool_of_row, in_group * comparison.is_in_a_reference[strata.group_of_row])
+    in_pool = by_pool[strata.pool_of_row].astype(float)
     in_reference = in_pool - in_group if comparison.partner is None else in_pool
     return StratumHeadcounts(strata.group_of_row, _unless_nobody(in_group), _unless_nobody(in_reference))

@@ -25,6 +25,8 @@ class Strata(NamedTuple):
     comparison: Comparison
     group_of_row: Ints
     stratum_of_row: Ints
+    # A pool is all who can be a reference in one stratum of one scope.
+    pool_of_row: Ints
     group: Sums
     reference: Sums
     # For each group: the weight of its reference in all strata, and the strata in which either side has rows.
@@ -72,7 +74,6 @@ def stratify(comparison: Comparison, *roles: str) -> Strata:
     group_of_row, stratum_of_row = np.divmod(rows, strata)
     group = cells.with_axis("row", row_of_cell, len(rows)).total("row", *roles).at(*known_outcomes)
 
-    # A pool is all who can be a reference in one stratum of one scope.
     pools, pool_of_row = np.unique(scope_of_group[group_of_row] * strata + stratum_of_row, return_inverse=True)
     pooled_cells = cells.with_axis("pool", pool_of_row[row_of_cell], len(pools))
     pooled_cells = pooled_cells.where(comparison.is_in_a_reference[cells.codes["group"]])
@@ -88,6 +89,7 @@ def stratify(comparison: Comparison, *roles: str) -> Strata:
         comparison=comparison,
         group_of_row=group_of_row,
         stratum_of_row=stratum_of_row,
+        pool_of_row=pool_of_row,
         group=group,
         reference=reference,
         reference_weight=comparison.of_reference(cells.by_group()).weight,

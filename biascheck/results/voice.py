@@ -112,17 +112,21 @@ class Voice:
         people = self.chosen.get("people")
         return Subject(f"the other {people}" if people else "the rest", is_plural=True)
 
-    def clause(self, template: str, group: Subject, reference: Subject, direction: int = EQUAL) -> str:
-        """A template, filled in. `direction` is how the group's side compares with the reference's."""
+    def clause(
+        self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, more: Mapping[str, str] = {}
+    ) -> str:
+        """A template, filled in. `direction` is how the group's side compares with the reference's.
+
+        `more` has the template's other words, such as its figures.
+        """
         worded = _worded(self, template, direction, group.is_plural, reference.is_plural)
-        return worded.format(group=group.text, reference=reference.text)
+        return worded.format_map({"group": group.text, "reference": reference.text, **more})
 
     def sentence(
         self, template: str, group: Subject, reference: Subject, direction: int = EQUAL, more: Mapping[str, str] = {}
     ) -> str:
-        """As `clause`, starting with a capital. `more` has the template's other words, such as its figures."""
-        worded = _worded(self, template, direction, group.is_plural, reference.is_plural)
-        text = worded.format_map({"group": group.text, "reference": reference.text, **more})
+        """As `clause`, starting with a capital."""
+        text = self.clause(template, group, reference, direction, more)
         return text if group.starts_with_name and template.startswith("{group") else capitalised(text)
 
 

@@ -27,8 +27,7 @@ class Named(NamedTuple):
 
     @property
     def segment(self) -> str | None:
-        scopes = self.facet.counts.scopes
-        return scopes.names[int(scopes.of_group[self.group])]
+        return self.facet.counts.scopes.name_of(self.group)
 
     @property
     def text(self) -> str:

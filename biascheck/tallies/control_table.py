@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from biascheck.arrays import Floats, Ints
+from biascheck.arrays import Floats, Ints, distinct
 from biascheck.columns.cells import Coded
 from biascheck.columns.groups import grouping
 from biascheck.columns.ids import BLANK, Hashes
@@ -85,8 +85,8 @@ class IdNumbers:
         for records in blocks:
             pending.append(records["id"].copy())
             if len(pending) * BLOCK_ROWS > len(known) + MOST_PENDING_IDS:
-                known, pending = _distinct([known, *pending]), []
-        known = _distinct([known, *pending])
+                known, pending = distinct(np.concatenate([known, *pending])), []
+        known = distinct(np.concatenate([known, *pending]))
         self._hashes = known[known != BLANK]
 
     def __len__(self) -> int:
@@ -97,11 +97,6 @@ class IdNumbers:
         order, numbers = np.argsort(hashes), np.empty(len(hashes), np.intp)
         numbers[order] = np.searchsorted(self._hashes, hashes[order])
         return np.where(hashes == BLANK, NO_ID, numbers)
-
-
-def _distinct(parts: Sequence[Hashes]) -> Hashes:
-    hashes = np.sort(np.concatenate(parts))
-    return np.append(hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]])
 
 
 def _joined(pieces: Sequence[Records]) -> Records:

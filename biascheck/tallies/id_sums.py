@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from biascheck.arrays import Floats
+from biascheck.arrays import Floats, numbered
 from biascheck.columns.cells import Coded, combine, encode
 from biascheck.columns.ids import hashed_ids
 from biascheck.columns.resolved import ResolvedValues
@@ -68,7 +68,7 @@ class IdCounts(Statistic[IdEntries]):
     def state(self, rows: Rows) -> IdEntries:
         assert self.columns.id
         keys = list(rows.cells(self._keys).keys.values())
-        _, examples, cell = np.unique(combine(keys, len(rows))[0], return_index=True, return_inverse=True)
+        cell, examples = numbered(combine(keys, len(rows))[0])
         spellings = [[key.values[code] for code in key.codes[examples].tolist()] for key in keys]
         ids = hashed_ids(rows.batch[self.columns.id], self.columns.missing_in(self.columns.id))
         sums = self._row_sums(rows)

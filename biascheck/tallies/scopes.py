@@ -39,6 +39,10 @@ class Scopes:
         """For each group: how many groups its scope has."""
         return np.diff(self.starts)[self.of_group]
 
+    def name_of(self, group: int) -> str | None:
+        """That of the group's scope."""
+        return self.names[int(self.of_group[group])]
+
     def groups_in(self, scope: int) -> slice:
         return slice(int(self.starts[scope]), int(self.starts[scope + 1]))
 
