@@ -4,7 +4,12 @@ from biascheck.analysis.facets import FacetAnalysis
 from biascheck.metrics.regions import FN, FP, NEGATIVE_PREDICTIONS, POSITIVE_PREDICTIONS, ROWS_WITH_BOTH, TN, TP
 
 # With such labels, these come out the same for every group, whatever the model does.
-FIXED_RATES = ("recall", "specificity", "fpr", "fnr", "balanced_accuracy", "equalized_odds", "RD", "SD")
+FIXED_RATES = (
+    *("recall", "fnr", "RD", "vertex.recall_difference"),
+    *("specificity", "fpr", "SD", "vertex.specificity_difference"),
+    *("TE", "vertex.error_type_ratio_difference"),
+    *("balanced_accuracy", "equalized_odds"),
+)
 
 
 def decision_without_labels(facet: FacetAnalysis) -> str | None:

@@ -44,7 +44,13 @@ def test_a_lender_that_declines_one_group_more_often(rule):
     assert report.exit_code == 0 and "may hide" not in report.summary.conclusion
 
 
-@pytest.mark.parametrize("rule", ["abs(RD)>0.1", "equalized_odds>0.1", "recall<0.7", "abs(fnr_gap)>0.05", "fpr>0.3"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        *("abs(RD)>0.1", "equalized_odds>0.1", "recall<0.7", "abs(fnr_gap)>0.05", "fpr>0.3", "abs(TE)>0.1"),
+        *(f"abs(vertex.{name}_difference)>0.1" for name in ("recall", "specificity", "error_type_ratio")),
+    ],
+)
 def test_a_rule_that_a_lenders_labels_settle_in_advance_neither_passes_nor_fails(rule):
     report = audit(lender(), "group", fail_if=rule, allow_inconclusive=True)
     assert report.exit_code == 3 and len(report.gate.checks) == 1
